@@ -1,0 +1,5 @@
+#include "client/action.h"
+
+const struct action guard_actions[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "client/action.h"
+
+const struct action launcher_actions[] = {
+    {0},
+};

@@ -1,0 +1,98 @@
+/* typelink: the command-line client. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "client/action.h"
+#include "client/arguments.h"
+#include "client/help.h"
+#include "common/error.h"
+
+static int report(const GError *error, const cJSON *data, bool as_json)
+{
+    say("%s", error->message);
+    if (as_json) {
+        g_autoptr(cJSON) json = cJSON_CreateObject();
+        g_autoptr(GString) text = g_string_new(NULL);
+        json_put(json, "error", error_json(error, cJSON_Duplicate(data, true)));
+        json_append(text, json);
+        puts(text->str);
+    }
+    return error_exit_status(error);
+}
+
+static int report_usage(const struct invocation *invocation, const GError *error, char **argv)
+{
+    int status = report(error, NULL, g_strv_contains((const char *const *)argv, "--json"));
+    if (error_code(error) == ERROR_INVALID_PARAMS) {
+        g_autofree char *words =
+            invocation->command ? command_words(invocation->command) : g_strdup(invocation->group);
+        fprintf(stderr, "Try 'typelink %s%s--help'.\n", words ? words : "", words ? " " : "");
+    }
+    return status;
+}
+
+static void print_for_people(const struct action *action, cJSON *result, const cJSON *params)
+{
+    if (!action->prints_document || !action->prints_document(params))
+        make_printable(result);
+    if (action->print)
+        action->print(result, params);
+    const cJSON *note;
+    cJSON_ArrayForEach(note, json_get(result, "notes"))
+        say("note: %s", note->valuestring);
+}
+
+static int perform(const struct invocation *invocation)
+{
+    const struct action *action = action_find(invocation->command->name);
+    bool as_json = json_flag(invocation->options, "json");
+    g_autoptr(session) daemon =
+        session_new(json_text(invocation->options, "index"), invocation->command->creates_index);
+    g_autofree char *here = g_get_current_dir();
+    if (g_utf8_validate(here, -1, NULL))
+        json_put_text(invocation->params, "cwd", here);
+    if (action->run)
+        return action->run(daemon, invocation->params);
+    if (progress_is_shown())
+        json_put_flag(invocation->params, "progress", true);
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GString) text =
+        action->call ? action->call(daemon, invocation->params, &error)
+                     : session_call_text(daemon, action->name, invocation->params, &error);
+    if (!text)
+        return report(error, daemon->error_data, as_json);
+    g_autoptr(cJSON) result = !as_json || action->is_no ? cJSON_Parse(text->str) : NULL;
+    if (as_json)
+        puts(text->str);
+    else if (result)
+        print_for_people(action, result, invocation->params);
+    return action->is_no && action->is_no(result) ? EXIT_NO : EXIT_YES;
+}
+
+static int dispatch(char **argv)
+{
+    g_auto(invocation) given;
+    g_autoptr(GError) error = NULL;
+    if (!invocation_parse(&given, argv, &error))
+        return report_usage(&given, error, argv);
+    if (json_flag(given.options, "version"))
+        puts("typelink " TYPELINK_VERSION);
+    else if (!json_flag(given.options, "help"))
+        return perform(&given);
+    else if (given.command)
+        help_print_command(given.command);
+    else
+        help_print_commands(given.group);
+    return EXIT_YES;
+}
+
+int main(G_GNUC_UNUSED int argc, char **argv)
+{
+    int status = dispatch(argv);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    say("cannot write the output: %s", g_strerror(errno));
+    return EXIT_TROUBLE;
+}

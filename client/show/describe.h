@@ -1,0 +1,17 @@
+/* client/show/describe.h: words for the parts of a Type object. Each returns a new string. */
+#ifndef TL_CLIENT_SHOW_DESCRIBE_H
+#define TL_CLIENT_SHOW_DESCRIBE_H
+#include "common/json.h"
+
+/* "struct Table", or "union (anonymous)". */
+char *type_title(const cJSON *type);
+
+/* "56 bytes, align 8, 4 bytes of padding". */
+char *type_figures(const cJSON *type);
+
+/* "char name[8]", "unsigned mode : 2", "base Shape" or "RED = 1". */
+char *member_text(const cJSON *member);
+
+/* "1 byte", "3 bits" or "2 bytes 4 bits". */
+char *bits_text(gint64 bits);
+#endif

@@ -1,0 +1,63 @@
+/* common/command.h: the command table. The client's parser and help, the daemon's check of
+ * parameters, the man pages and the shell completions all come from it. */
+#ifndef TL_COMMON_COMMAND_H
+#define TL_COMMON_COMMAND_H
+#include <stdbool.h>
+
+#include "common/json.h"
+
+enum param_kind {
+    PARAM_FLAG,  /* true or false */
+    PARAM_COUNT, /* a whole number, not negative */
+    PARAM_TEXT,
+    PARAM_CHOICE, /* one of the words in `placeholder`, which reads like "name|size" */
+    PARAM_TYPE,   /* text that names a type */
+    PARAM_PATH,   /* text that names a file */
+    PARAM_PATHS,  /* an array of those; the client expands "@FILE" and "-" */
+    PARAM_WORDS,  /* an array of texts; on the command line, all the rest, options included */
+    PARAM_OBJECT, /* for the protocol only */
+};
+
+struct param {
+    const char *name; /* the key in `params`; the long option has '-' for '_' */
+    enum param_kind kind;
+    const char *placeholder;
+    const char *help; /* NULL for a parameter that only the protocol has */
+    char letter;      /* the short option, or 0 */
+    bool positional, required;
+};
+
+struct command {
+    const char *name;           /* the method; the command line has a space for '.' */
+    const char *summary;        /* NULL keeps it out of the help */
+    const char *details;        /* optional paragraphs of help */
+    const char *example;        /* NULL for a method that only the protocol has */
+    const struct param *params; /* ends with a NULL name; may be NULL */
+    bool creates_index;
+};
+
+#define PARAMS(...) ((const struct param[]){__VA_ARGS__, {0}})
+#define TYPE_PARAM                                            \
+    {"type",                                                  \
+     PARAM_TYPE,                                              \
+     "TYPE",                                                  \
+     "a name, typedef, %IR name, FILE:NAME, FILE:LINE or id", \
+     .positional = true,                                      \
+     .required = true}
+#define GLOB_PARAM(help) {"glob", PARAM_TEXT, "GLOB", help, .positional = true}
+#define OUTPUT_PARAM(help) {"output", PARAM_PATH, "FILE", help, .letter = 'o', .required = true}
+#define WINDOW_PARAMS                                              \
+    {"limit", PARAM_COUNT, "N", .help = "list at most N entries"}, \
+        {"offset", PARAM_COUNT, "N", .help = "skip the first N entries"}
+
+/* The parameters that every method takes. */
+extern const struct param shared_params[];
+
+/* Every command, in the order of the help text. The array belongs to the caller. */
+GPtrArray *command_list(void);
+
+const struct command *command_find(const char *name);
+
+/* Fails with ERROR_INVALID_PARAMS on an unknown, mistyped or missing parameter. */
+bool command_check_params(const struct command *command, const cJSON *params, GError **error);
+#endif

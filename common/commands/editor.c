@@ -1,0 +1,5 @@
+#include "common/command.h"
+
+const struct command editor_commands[] = {
+    {0},
+};

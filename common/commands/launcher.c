@@ -1,0 +1,5 @@
+#include "common/command.h"
+
+const struct command launcher_commands[] = {
+    {0},
+};

@@ -1,0 +1,5 @@
+#include "common/command.h"
+
+const struct command link_commands[] = {
+    {0},
+};

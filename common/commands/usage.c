@@ -1,0 +1,5 @@
+#include "common/command.h"
+
+const struct command usage_commands[] = {
+    {0},
+};

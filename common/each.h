@@ -1,0 +1,24 @@
+/* common/each.h: typed loops over GLib's arrays. The array must not grow inside the loop. */
+#ifndef TL_COMMON_EACH_H
+#define TL_COMMON_EACH_H
+#include <glib.h>
+
+/* `item` points at each of `count` consecutive values of `type`. */
+#define EACH_RECORD(type, item, first, count)                \
+    for (type *item = (type *)(first), *item##_start = item; \
+         item && (size_t)(item - item##_start) < (count); item++)
+
+/* `item` points at each element of a GArray of `type`. */
+#define EACH(type, item, array) EACH_RECORD(type, item, (array)->data, (array)->len)
+
+/* `item` is each element of a GPtrArray of non-NULL pointers to `type`. */
+#define EACH_POINTER(type, item, array)                                                           \
+    for (type **item##_start = (type **)(array)->pdata, **item##_at = item##_start, *item = NULL; \
+         item##_at && (guint)(item##_at - item##_start) < (array)->len && (item = *item##_at);    \
+         item##_at++)
+
+#define ARRAY_OF(type) g_array_new(false, true, sizeof(type))
+
+/* -1, 0 or 1, for comparison functions. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#endif

@@ -1,0 +1,57 @@
+#include "common/endpoint.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "common/error.h"
+
+static bool make_private_folder(const char *folder, GError **error)
+{
+    struct stat status;
+    if ((mkdir(folder, S_IRWXU) != 0 && errno != EEXIST) || lstat(folder, &status) != 0)
+        return fail_errno(error, ERROR_DAEMON, "cannot create the socket folder %s", folder);
+    if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
+        status.st_mode & (S_IWGRP | S_IWOTH))
+        return fail(error, ERROR_DAEMON,
+                    "%s is not a folder that only you can write; remove it, or set "
+                    "TYPELINK_SOCKET_DIR to one that is",
+                    folder);
+    return true;
+}
+
+char *endpoint_path(const char *index, GError **error)
+{
+    struct stat status;
+    if (stat(index, &status) != 0) {
+        fail_errno(error, ERROR_STORAGE, "cannot open the index %s", index);
+        return NULL;
+    }
+    const char *chosen = g_getenv("TYPELINK_SOCKET_DIR");
+    g_autofree char *folder = chosen && *chosen ? g_canonicalize_filename(chosen, NULL)
+                                                : g_strdup_printf("/tmp/typelink-%u", geteuid());
+    if (!make_private_folder(folder, error))
+        return NULL;
+    /* With the inode in the name, a deleted and recreated index never meets its old daemon. */
+    guint64 name = XXH3_64bits_withSeed(index, strlen(index), status.st_ino);
+    g_autofree char *path = g_strdup_printf("%s/%016" G_GINT64_MODIFIER "x.sock", folder, name);
+    if (strlen(path) < sizeof((struct sockaddr_un){0}).sun_path)
+        return g_steal_pointer(&path);
+    fail(error, ERROR_DAEMON, "TYPELINK_SOCKET_DIR is too long for a socket address: %s", folder);
+    return NULL;
+}
+
+bool endpoint_peer_is_owner(int socket, int *pid)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
+        return false;
+    if (pid)
+        *pid = peer.pid;
+    return peer.uid == geteuid();
+}

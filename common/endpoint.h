@@ -1,0 +1,13 @@
+/* common/endpoint.h: where an index's daemon listens, and who may talk to it. */
+#ifndef TL_COMMON_ENDPOINT_H
+#define TL_COMMON_ENDPOINT_H
+#include <glib.h>
+#include <stdbool.h>
+
+/* The socket of the index in the resolved folder `index`. It lies in a short folder private to the
+ * user, which this creates, since an index's own path may not fit in a socket address. */
+char *endpoint_path(const char *index, GError **error);
+
+/* Whether the process at the other end of `socket` belongs to this user; `pid` may be NULL. */
+bool endpoint_peer_is_owner(int socket, int *pid);
+#endif

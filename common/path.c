@@ -1,0 +1,59 @@
+#include "common/path.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/error.h"
+#include "common/io.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+char *path_resolve(const char *folder, const char *path)
+{
+    g_autofree char *here = folder ? NULL : g_get_current_dir();
+    g_autofree char *whole = g_path_is_absolute(path)
+                                 ? g_strdup(path)
+                                 : g_build_filename(folder ? folder : here, path, NULL);
+    char resolved[PATH_MAX];
+    if (realpath(whole, resolved))
+        return g_strdup(resolved);
+    for (char *slash = whole + strlen(whole); --slash > whole;) {
+        if (*slash != '/' || slash - whole >= PATH_MAX)
+            continue;
+        *slash = '\0';
+        if (realpath(whole, resolved))
+            return g_canonicalize_filename(slash + 1 + strspn(slash + 1, "/"), resolved);
+        *slash = '/';
+    }
+    return g_canonicalize_filename(whole, "/");
+}
+
+bool path_is_within(const char *path, const char *folder)
+{
+    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
+}
+
+bool path_list_expand(const char *folder, const char *argument, GPtrArray *paths, GError **error)
+{
+    if (argument && argument[0] != '@') {
+        g_ptr_array_add(paths, g_strdup(argument));
+        return true;
+    }
+    g_autofree char *list =
+        argument ? g_canonicalize_filename(argument + 1, folder) : g_strdup("standard input");
+    IO_AUTOCLOSE int fd = argument ? open(list, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (fd < 0 || !io_read_to_end(fd, text))
+        return fail_errno(error, ERROR_INPUT, "cannot read the list %s", list);
+    if (!g_utf8_validate_len(text->str, text->len, NULL))
+        return fail(error, ERROR_INPUT, "%s: a list must be UTF-8 text with one path a line", list);
+    size_t start = g_str_has_prefix(text->str, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    char *rest = text->str + start;
+    for (char *line; (line = strsep(&rest, "\r\n"));)
+        if (*g_strstrip(line))
+            g_ptr_array_add(paths, g_strdup(line));
+    return true;
+}

@@ -1,0 +1,45 @@
+/* daemon/catalog/layout.h: members, holes and alignment. They are worked out when asked for, since
+ * a base or a member may be defined only in another module. */
+#ifndef TL_DAEMON_CATALOG_LAYOUT_H
+#define TL_DAEMON_CATALOG_LAYOUT_H
+#include "daemon/catalog/type.h"
+
+struct member {
+    struct member_row row; /* with a base's real offset and extent filled in, or UNKNOWN */
+    struct type *owner;
+    int align; /* bytes, or UNKNOWN */
+};
+
+struct hole {
+    gint64 bit_offset, bit_size;
+};
+
+/* Any number may be UNKNOWN. */
+struct layout {
+    GArray *members; /* struct member: as declared, then the indirect virtual bases */
+    GArray *holes;   /* struct hole, ascending */
+    gint64 tail_bits, padding_bytes;
+    int align;   /* bytes */
+    bool packed; /* aligned less than a member asks */
+
+    /* The class as a base, without its virtual bases and reusable tail padding. */
+    gint64 base_bits;
+    int base_align;
+    bool dynamic;                      /* it has a vtable pointer */
+    bool partly_declared;              /* some base is only declared */
+    struct type *primary_virtual_base; /* the one that shares its vtable pointer */
+};
+
+const struct layout *type_layout(struct catalog *catalog, struct type *type);
+
+/* New: the types that the member may be, hold or point to: those that its owner's modules define,
+ * or else all of that name. */
+GPtrArray *member_targets(struct catalog *catalog, const struct member *member);
+/* The only such type, or NULL. */
+struct type *member_target(struct catalog *catalog, const struct member *member);
+
+bool member_is_base(const struct member *member);
+
+/* New: the member's type as C writes it around `name`, which may be NULL. */
+char *member_declaration(struct catalog *catalog, const struct member *member, const char *name);
+#endif

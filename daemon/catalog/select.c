@@ -1,0 +1,173 @@
+#include "daemon/catalog/select.h"
+
+#include <string.h>
+
+#include "common/each.h"
+#include "common/path.h"
+#include "common/suggest.h"
+#include "daemon/catalog/selector.h"
+#include "facts/name.h"
+
+/* The readings of a selector, best first. The first that finds a type wins. */
+enum reading { BY_WHOLE_ID, BY_PLACE, BY_IR_NAME, BY_NAME, BY_NAME_END, BY_TEMPLATE, BY_ID_PREFIX };
+
+struct search {
+    struct catalog *catalog;
+    const struct selector *selector;
+    const char *resolved_file;
+    bool exact_file;
+    GPtrArray *found;
+};
+
+static bool file_matches(const struct search *search, const char *path)
+{
+    if (search->exact_file || !path)
+        return path && g_strcmp0(path, search->resolved_file) == 0;
+    const char *tail = search->selector->file;
+    while (g_str_has_prefix(tail, "./"))
+        tail += 2;
+    size_t start = strlen(path) - strlen(tail);
+    return g_str_has_suffix(path, tail) && (start == 0 || path[start - 1] == '/');
+}
+
+static bool is_wanted(const struct search *search, const struct type *type)
+{
+    const struct selector *selector = search->selector;
+    if (selector->has_kind && MAX(selector->kind, TYPE_CLASS) != MAX(type->row.kind, TYPE_CLASS))
+        return false;
+    EACH(const struct definition, definition, type->definitions)
+        if (!selector->file || (file_matches(search, definition->location.file) &&
+                                (selector->name || definition->location.line == selector->line)))
+            return true;
+    return false;
+}
+
+static void offer(struct search *search, hash_id reference)
+{
+    EACH_POINTER(struct type, type, catalog_resolve(search->catalog, reference))
+        if (is_wanted(search, type))
+            g_ptr_array_add(search->found, type);
+}
+
+static void offer_all(struct search *search, GArray *ids)
+{
+    EACH(const hash_id, id, ids)
+        offer(search, *id);
+    g_array_unref(ids);
+}
+
+/* Spaces are ignored, so that "Box<Box<int>>" finds "Box<Box<int> >". */
+static char *squeeze(const char *name, bool drop_arguments)
+{
+    GString *plain = g_string_new(NULL);
+    for (int depth = 0; *name; name++) {
+        depth += *name == '<';
+        if (*name != ' ' && !(drop_arguments && depth > 0))
+            g_string_append_c(plain, *name);
+        depth -= *name == '>' && depth > 0;
+    }
+    return g_string_free(plain, false);
+}
+
+static bool name_matches(const struct selector *selector, enum reading reading, const char *name)
+{
+    g_autofree char *have = squeeze(name, reading == BY_TEMPLATE);
+    g_autofree char *want = squeeze(selector->name, false);
+    return reading == BY_NAME || selector->global ? strcmp(have, want) == 0
+                                                  : name_ends_with(have, want);
+}
+
+static void search_names(struct search *search, enum reading reading)
+{
+    struct catalog *catalog = search->catalog;
+    g_autofree char *last = name_last_part(search->selector->name);
+    g_autoptr(GArray) ids = type_ids_by_last_name(catalog->db, last);
+    EACH(const hash_id, id, ids) {
+        const struct type *type = catalog_type(catalog, *id);
+        if (type && name_matches(search->selector, reading, type->row.name))
+            offer(search, *id);
+    }
+    /* "struct T" is not a typedef's name, and the last part of one counts after that of a type. */
+    if (search->found->len && (search->selector->has_kind || reading != BY_NAME))
+        return;
+    g_autoptr(GArray) aliases = typedefs_by_last_name(catalog->db, last, catalog->strings);
+    EACH(const struct typedef_row, alias, aliases)
+        if (name_matches(search->selector, reading, alias->name) &&
+            catalog_holds(catalog, alias->id))
+            offer(search, alias->target);
+}
+
+static void search_ir_name(struct search *search)
+{
+    struct catalog *catalog = search->catalog;
+    g_autoptr(GArray) ir_types = ir_types_all(catalog->db, catalog->strings);
+    EACH(const struct ir_type_row, ir, ir_types) {
+        if (g_strcmp0(ir->name, search->selector->ir_name) != 0)
+            continue;
+        g_autoptr(GArray) sightings = sightings_of_ir_type(catalog->db, ir->id, catalog->strings);
+        EACH(const struct sighting_row, sighting, sightings)
+            if (sighting->source && catalog_holds(catalog, sighting->id))
+                offer(search, sighting->source);
+        offer_all(search, type_ids_by_nameless(catalog->db, ir->id));
+    }
+}
+
+static void search_ids(struct search *search)
+{
+    const struct selector *selector = search->selector;
+    if (selector->last_id)
+        offer_all(search,
+                  type_ids_between(search->catalog->db, selector->first_id, selector->last_id));
+    types_normalize(search->found);
+}
+
+static void search_by(struct search *search, enum reading reading)
+{
+    const struct selector *selector = search->selector;
+    if (reading == BY_WHOLE_ID && selector->first_id == selector->last_id) {
+        search_ids(search);
+    } else if (reading == BY_PLACE && !selector->name) {
+        offer_all(search, type_ids_defined_on_line(search->catalog->db, selector->line));
+    } else if (reading == BY_IR_NAME && selector->ir_name) {
+        search_ir_name(search);
+    } else if (reading >= BY_NAME && reading <= BY_TEMPLATE && selector->name) {
+        search_names(search, reading);
+    } else if (reading == BY_ID_PREFIX) {
+        search_ids(search);
+        if (search->found->len > 1)
+            g_ptr_array_set_size(search->found, 0);
+    }
+}
+
+GPtrArray *catalog_select(struct catalog *catalog, const char *text, const char *cwd)
+{
+    g_autoptr(selector) parsed = selector_parse(text);
+    g_autofree char *file = parsed->file ? path_resolve(cwd ? cwd : "/", parsed->file) : NULL;
+    struct search search = {catalog, parsed, file, false, g_ptr_array_new()};
+    for (int exact = file != NULL; exact >= 0; exact--) {
+        search.exact_file = exact;
+        for (enum reading reading = 0; reading <= BY_ID_PREFIX && !search.found->len; reading++)
+            search_by(&search, reading);
+    }
+    types_normalize(search.found);
+    return search.found;
+}
+
+GPtrArray *catalog_suggest(struct catalog *catalog, const char *text)
+{
+    g_autoptr(selector) parsed = selector_parse(text);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    EACH_POINTER(const struct type, type, catalog_types(catalog)) {
+        if (type->row.name)
+            g_ptr_array_add(names, (char *)type->row.name);
+        if (type->row.id >= parsed->first_id && type->row.id <= parsed->last_id)
+            g_ptr_array_add(names,
+                            g_string_chunk_insert(catalog->strings, id_text(type->row.id).digits));
+    }
+    g_autoptr(GArray) aliases = typedefs_all(catalog->db, catalog->strings);
+    EACH(const struct typedef_row, alias, aliases)
+        if (name_is_plain(alias->name) && catalog_holds(catalog, alias->id))
+            g_ptr_array_add(names, (char *)alias->name);
+    const char *dot = parsed->ir_name ? strchr(parsed->ir_name, '.') : NULL;
+    return parsed->name ? suggest(dot ? dot + 1 : parsed->name, names) : g_ptr_array_new();
+}

@@ -1,0 +1,50 @@
+/* daemon/catalog/type.h: the program's types, each once.
+ *
+ * A module stores a type as well as it knows it: as a declaration, as an IR struct, or without the
+ * typedef that names it. Such a stand-in is not listed when another module knows the type better.
+ */
+#ifndef TL_DAEMON_CATALOG_TYPE_H
+#define TL_DAEMON_CATALOG_TYPE_H
+#include "daemon/catalog/catalog.h"
+#include "store/type.h"
+
+struct definition {
+    struct location location;
+    hash_id item; /* for catalog_holders() */
+};
+
+struct type {
+    struct type_row row;
+    GArray *definitions; /* struct definition, sorted; for an undefined type, its declarations */
+
+    /* Read these through their functions. */
+    GArray *modules;
+    struct layout *layout;
+};
+
+bool type_is_defined(const struct type *type);
+struct location type_location(const struct type *type);
+
+/* By name, location and id. For g_ptr_array_sort(). */
+int type_pointer_compare(gconstpointer a, gconstpointer b);
+/* Sorts an array of struct type and drops repeats. */
+void types_normalize(GPtrArray *types);
+
+/* The stored type with this id, stand-in or not. NULL when no module in view holds it. */
+struct type *catalog_type(struct catalog *catalog, hash_id id);
+
+/* Every listed struct type, sorted. */
+const GPtrArray *catalog_types(struct catalog *catalog);
+
+/* The listed types that a key, or any stored type's id, may mean; sorted. */
+const GPtrArray *catalog_resolve(struct catalog *catalog, hash_id reference);
+
+/* The set of modules that define the type, or for an undefined one declare it. */
+const GArray *type_modules(struct catalog *catalog, struct type *type);
+
+/* New: every id and key by which some module refers to the type. */
+GArray *type_references(struct catalog *catalog, struct type *type);
+
+/* New: the sorted typedef names that stand for the type. */
+GPtrArray *type_typedefs(struct catalog *catalog, struct type *type);
+#endif

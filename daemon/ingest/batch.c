@@ -1,0 +1,221 @@
+/* A thread for each worker (a lane) hands out inputs and queues the results; the calling thread
+ * writes them. A worker sends a shared record only once, so a result may rest on earlier ones from
+ * the same worker: results are queued before their worker is given back, and written in that order.
+ */
+#include "daemon/ingest/batch.h"
+
+#include <stdatomic.h>
+#include <uv.h>
+
+#include "common/each.h"
+#include "common/error.h"
+#include "daemon/scan/task.h"
+#include "store/module.h"
+
+/* Each commit makes a segment of the posting index, so modules are written in groups. */
+enum { LARGEST_GROUP = 128 };
+#define LONGEST_WAIT_NANOSECONDS G_GUINT64_CONSTANT(2000000000)
+
+struct result {
+    struct input *input;
+    gint64 position;
+    struct module_facts *facts; /* NULL when only the stamp is new */
+};
+
+struct batch {
+    guint64 number;
+    struct store *store;
+    struct pool *pool;
+    const struct job *job;
+    GPtrArray *due; /* the inputs that must be read */
+    gint64 first_position;
+
+    uv_mutex_t lock;
+    uv_cond_t changed;
+    guint started, finished, lanes;
+    GArray *results;
+    GError *error;
+};
+
+static void result_clear(gpointer result)
+{
+    module_facts_free(((struct result *)result)->facts);
+}
+
+static GArray *results_new(void)
+{
+    GArray *results = ARRAY_OF(struct result);
+    g_array_set_clear_func(results, result_clear);
+    return results;
+}
+
+/* False for a refused input. Sets `error` only for a fault that is not the input's. */
+static bool scan_input(struct batch *batch, struct worker *worker, struct result *result,
+                       GError **error)
+{
+    struct input *input = result->input;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GVariant) answer =
+        worker_call(worker, SCAN_TASK,
+                    g_variant_new(SCAN_REQUEST, batch->number, store_folder(batch->store),
+                                  input->path, input->known_content ? input->known_content : ""),
+                    WORKER_TIME_LIMITED, batch->job, &cause);
+    if (answer && (g_variant_is_of_type(answer, G_VARIANT_TYPE_UNIT) ||
+                   (result->facts = module_facts_decode(answer, &cause))))
+        return true;
+    worker_stop(worker);
+    if (error_code(cause) == ERROR_INPUT || error_code(cause) == ERROR_LIMIT)
+        input->refusal = g_strdup(cause->message);
+    else
+        g_propagate_prefixed_error(error, g_steal_pointer(&cause), "%s: ", input->path);
+    return false;
+}
+
+static bool group_is_ready(const struct batch *batch)
+{
+    guint left = batch->due->len - batch->finished;
+    return !batch->lanes ||
+           (batch->results->len && batch->results->len >= MIN(LARGEST_GROUP, left));
+}
+
+static void run_lane(void *data)
+{
+    struct batch *batch = data;
+    uv_mutex_lock(&batch->lock);
+    while (!batch->error && batch->started < batch->due->len) {
+        if (batch->results->len >= 2 * LARGEST_GROUP) {
+            uv_cond_wait(&batch->changed, &batch->lock);
+            continue;
+        }
+        struct result result = {batch->due->pdata[batch->started],
+                                batch->first_position + batch->started, NULL};
+        batch->started++;
+        uv_mutex_unlock(&batch->lock);
+
+        g_autoptr(GError) error = NULL;
+        struct worker *worker = pool_take(batch->pool);
+        bool scanned = scan_input(batch, worker, &result, &error);
+
+        uv_mutex_lock(&batch->lock);
+        if (scanned)
+            g_array_append_val(batch->results, result);
+        if (!batch->error)
+            batch->error = g_steal_pointer(&error);
+        pool_give_back(batch->pool, worker);
+        job_progress(batch->job, "indexing", ++batch->finished, batch->due->len);
+        if (group_is_ready(batch))
+            uv_cond_broadcast(&batch->changed);
+    }
+    batch->lanes--;
+    uv_cond_broadcast(&batch->changed);
+    uv_mutex_unlock(&batch->lock);
+}
+
+static bool write_group(struct store *store, GArray *group, struct ingest_report *report,
+                        GError **error)
+{
+    struct ingest_report counted = *report;
+    struct db *writer = store_write_begin(store);
+    EACH(struct result, result, group) {
+        struct input *input = result->input;
+        if (!result->facts) {
+            module_set_stamp(writer, input->path, input->stamp);
+            counted.unchanged++;
+            continue;
+        }
+        input->warning = g_steal_pointer(&result->facts->warning);
+        if (module_replace(writer, input->path, result->position, input->stamp, result->facts))
+            counted.replaced++;
+        else
+            counted.added++;
+    }
+    if (!store_write_end(store, error))
+        return false;
+    *report = counted;
+    return true;
+}
+
+static void write_results(struct batch *batch, struct ingest_report *report)
+{
+    bool writable = true;
+    uv_mutex_lock(&batch->lock);
+    while (batch->lanes || batch->results->len) {
+        while (!group_is_ready(batch) &&
+               uv_cond_timedwait(&batch->changed, &batch->lock, LONGEST_WAIT_NANOSECONDS) == 0)
+            ;
+        g_autoptr(GArray) group = batch->results;
+        batch->results = results_new();
+        uv_cond_broadcast(&batch->changed);
+        uv_mutex_unlock(&batch->lock);
+
+        g_autoptr(GError) error = NULL;
+        writable = writable && (!group->len || write_group(batch->store, group, report, &error));
+
+        uv_mutex_lock(&batch->lock);
+        if (!batch->error)
+            batch->error = g_steal_pointer(&error);
+    }
+    uv_mutex_unlock(&batch->lock);
+}
+
+static bool select_due(struct batch *batch, GPtrArray *inputs, struct ingest_report *report,
+                       GError **error)
+{
+    struct db *reader = store_read_begin(batch->store, error);
+    if (!reader)
+        return false;
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 16);
+    EACH_POINTER(struct input, input, inputs) {
+        struct module known;
+        module_by_path(reader, input->path, strings, &known);
+        input->stamp = input_stamp(input->path);
+        input->known_content = g_strdup(known.content);
+        if (input->stamp && input->stamp == known.stamp)
+            report->unchanged++;
+        else
+            g_ptr_array_add(batch->due, input);
+    }
+    bool read = db_check(reader, error);
+    store_read_end(batch->store, reader);
+    return read;
+}
+
+bool batch_run(struct store *store, struct pool *pool, GPtrArray *inputs, const struct job *job,
+               struct ingest_report *report, GError **error)
+{
+    static atomic_uint_fast64_t batches;
+    g_autoptr(GPtrArray) due = g_ptr_array_new();
+    struct batch batch = {++batches, store, pool, job, due, .results = NULL};
+    if (!select_due(&batch, inputs, report, error))
+        return false;
+    batch.first_position = store_reserve_positions(store, due->len);
+    batch.results = results_new();
+    uv_mutex_init(&batch.lock);
+    uv_cond_init(&batch.changed);
+
+    guint wanted = MIN(pool_size(pool), due->len), lanes = 0;
+    g_autofree uv_thread_t *threads = g_new(uv_thread_t, wanted);
+    uv_mutex_lock(&batch.lock);
+    while (lanes < wanted && uv_thread_create(&threads[lanes], run_lane, &batch) == 0)
+        lanes++;
+    batch.lanes = lanes;
+    if (wanted && !lanes)
+        fail(&batch.error, ERROR_INTERNAL, "cannot start a thread");
+    uv_mutex_unlock(&batch.lock);
+    write_results(&batch, report);
+    while (lanes)
+        uv_thread_join(&threads[--lanes]);
+
+    uv_cond_destroy(&batch.changed);
+    uv_mutex_destroy(&batch.lock);
+    g_array_unref(batch.results);
+    EACH_POINTER(const struct input, input, due) {
+        if (input->refusal)
+            notice_add(report->refused, input->path, input->refusal);
+        if (input->warning)
+            notice_add(report->warnings, input->path, input->warning);
+    }
+    if (batch.error)
+        g_propagate_error(error, batch.error);
+    return !batch.error;
+}

@@ -1,0 +1,12 @@
+/* daemon/ingest/batch.h: scans a list of inputs on every core and stores the results. */
+#ifndef TL_DAEMON_INGEST_BATCH_H
+#define TL_DAEMON_INGEST_BATCH_H
+#include "daemon/ingest/input.h"
+#include "daemon/ingest/pool.h"
+#include "store/store.h"
+
+/* A refused input does not fail the batch; a failed write or a cancelled job does, and leaves
+ * stored what `report` counts. The caller holds a pin on the store. */
+bool batch_run(struct store *store, struct pool *pool, GPtrArray *inputs, const struct job *job,
+               struct ingest_report *report, GError **error);
+#endif

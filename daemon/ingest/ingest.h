@@ -1,0 +1,30 @@
+/* daemon/ingest/ingest.h: every change to the index's modules. Thread-safe; each call blocks until
+ * what it reports is stored. Paths are resolved, and `program` may be NULL. */
+#ifndef TL_DAEMON_INGEST_INGEST_H
+#define TL_DAEMON_INGEST_INGEST_H
+#include "daemon/ingest/report.h"
+#include "daemon/worker/job.h"
+#include "store/store.h"
+
+struct ingest;
+
+struct ingest *ingest_new(struct store *store);
+void ingest_free(struct ingest *ingest);
+
+/* Call now and then, so that idle workers end. */
+void ingest_rest(struct ingest *ingest);
+
+enum program_change { PROGRAM_EXTEND, PROGRAM_REPLACE };
+
+/* With a program, also makes those modules part of it, or all of it. */
+bool ingest_add(struct ingest *ingest, const GPtrArray *paths, const char *program,
+                enum program_change change, const struct job *job, struct ingest_report *report,
+                GError **error);
+
+/* Removes nothing, with ERROR_NOT_FOUND, unless each path is or holds a module. */
+bool ingest_remove(struct ingest *ingest, const GPtrArray *paths, const char *program,
+                   struct ingest_report *report, GError **error);
+
+bool ingest_refresh(struct ingest *ingest, const char *program, const struct job *job,
+                    struct ingest_report *report, GError **error);
+#endif

@@ -1,0 +1,5 @@
+#include "daemon/worker/task.h"
+
+const struct task inspect_tasks[] = {
+    {0},
+};

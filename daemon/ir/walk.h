@@ -1,0 +1,33 @@
+/* daemon/ir/walk.h: loops over a module, and small questions about values. */
+#ifndef TL_DAEMON_IR_WALK_H
+#define TL_DAEMON_IR_WALK_H
+#include <llvm-c/Core.h>
+#include <stdbool.h>
+
+#define EACH_FUNCTION(function, module)                                  \
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function; \
+         function = LLVMGetNextFunction(function))
+
+#define EACH_GLOBAL(global, module)                                \
+    for (LLVMValueRef global = LLVMGetFirstGlobal(module); global; \
+         global = LLVMGetNextGlobal(global))
+
+/* Two nested loops: `break` leaves only the block. */
+#define EACH_INSTRUCTION(instruction, function)                                                    \
+    for (LLVMBasicBlockRef instruction##_block = LLVMGetFirstBasicBlock(function);                 \
+         instruction##_block; instruction##_block = LLVMGetNextBasicBlock(instruction##_block))    \
+        for (LLVMValueRef instruction = LLVMGetFirstInstruction(instruction##_block); instruction; \
+             instruction = LLVMGetNextInstruction(instruction))
+
+/* The name of a value; empty when it has none. */
+const char *ir_name(LLVMValueRef value);
+
+/* The opcode of an instruction or a constant expression; 0 for any other value. */
+LLVMOpcode ir_opcode(LLVMValueRef value);
+
+bool ir_is_pointer(LLVMValueRef value);
+bool ir_is_call(LLVMOpcode opcode);
+
+/* False unless `value` is an integer constant of at most 64 bits. */
+bool ir_constant(LLVMValueRef value, long long *number);
+#endif

@@ -1,0 +1,102 @@
+/* add, remove, refresh, modules and status. */
+#include <unistd.h>
+
+#include "daemon/query/objects.h"
+
+static cJSON *answer_add(struct request *request, GError **error)
+{
+    g_autoptr(GPtrArray) paths = request_paths(request, "paths", error);
+    if (!paths)
+        return NULL;
+    g_autoptr(ingest_report) report = ingest_report_new();
+    bool stored = ingest_add(request->services->ingest, paths, request_program(request),
+                             PROGRAM_EXTEND, &request->job, report, error);
+    request->changed = report->added || report->replaced || request_program(request);
+    return stored ? report_json(report) : NULL;
+}
+
+static cJSON *answer_remove(struct request *request, GError **error)
+{
+    g_autoptr(GPtrArray) paths = request_paths(request, "paths", error);
+    g_autoptr(ingest_report) report = ingest_report_new();
+    if (!paths ||
+        !ingest_remove(request->services->ingest, paths, request_program(request), report, error))
+        return NULL;
+    request->changed = report->removed;
+    cJSON *result = cJSON_CreateObject();
+    json_put_int(result, "removed", report->removed);
+    return result;
+}
+
+static cJSON *answer_refresh(struct request *request, GError **error)
+{
+    g_autoptr(ingest_report) report = ingest_report_new();
+    bool stored = ingest_refresh(request->services->ingest, request_program(request), &request->job,
+                                 report, error);
+    request->changed = report->added || report->replaced || report->removed;
+    if (!stored)
+        return NULL;
+    cJSON *result = report_json(report);
+    json_put_int(result, "removed", report->removed);
+    return result;
+}
+
+static cJSON *module_json(G_GNUC_UNUSED struct request *request, void *item)
+{
+    const struct module *module = item;
+    cJSON *json = cJSON_CreateObject();
+    json_put_text(json, "path", module->path);
+    json_put_text(json, "source", module->source);
+    json_put_text(json, "producer", module->producer);
+    json_put_text(json, "triple", module->triple);
+    json_put_flag(json, "debug_info", module->debug_info);
+    json_put_text(json, "language", module->language);
+    json_put_text(json, "precision", precision_name(module->precision));
+    return json;
+}
+
+static cJSON *answer_modules(struct request *request, G_GNUC_UNUSED GError **error)
+{
+    cJSON *result = cJSON_CreateObject();
+    request_put_array(request, result, "modules", catalog_modules(request->catalog), module_json);
+    return result;
+}
+
+/* Counting reads every type, and scripts poll `status`, so the count is kept until a change. */
+static guint count_types(struct catalog *catalog)
+{
+    static _Atomic guint64 kept; /* one more than the generation, above the count */
+    guint64 known = kept;
+    if (!catalog->program && known >> 32 == catalog->generation + 1)
+        return (guint32)known;
+    guint count = catalog_types(catalog)->len;
+    if (!catalog->program && !catalog->db->error)
+        kept = (catalog->generation + 1) << 32 | count;
+    return count;
+}
+
+static cJSON *answer_status(struct request *request, G_GNUC_UNUSED GError **error)
+{
+    static const char *const states[] = {"none", "running", "done", "failed"};
+    cJSON *result = cJSON_CreateObject();
+    json_put_text(result, "version", TYPELINK_VERSION);
+    json_put_int(result, "pid", getpid());
+    json_put_text(result, "index", store_folder(request->services->store));
+    json_put_text(result, "socket", request->services->socket);
+    json_put_int(result, "modules", catalog_modules(request->catalog)->len);
+    json_put_int(result, "types", count_types(request->catalog));
+    g_autofree char *message = NULL;
+    cJSON *link = json_put_object(result, "link");
+    json_put_text(
+        link, "state",
+        states[linker_state(request->services->linker, request_program(request), &message)]);
+    json_put_text(link, "message", message);
+    result_note_missing_debug_info(request, result);
+    return result;
+}
+
+const struct method index_methods[] = {
+    {"add", answer_add, METHOD_WRITES},         {"remove", answer_remove, METHOD_WRITES},
+    {"refresh", answer_refresh, METHOD_WRITES}, {"modules", answer_modules, METHOD_READS},
+    {"status", answer_status, METHOD_READS},    {0},
+};

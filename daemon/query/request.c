@@ -1,0 +1,132 @@
+#include "daemon/query/request.h"
+
+#include <fnmatch.h>
+
+#include "common/each.h"
+#include "common/error.h"
+#include "common/path.h"
+#include "common/suggest.h"
+#include "daemon/catalog/select.h"
+
+const char *request_program(const struct request *request)
+{
+    return json_text(request->params, "program");
+}
+
+static bool is_anchored(const struct request *request, const char *path, GError **error)
+{
+    const char *cwd = json_text(request->params, "cwd");
+    if (!*path)
+        return fail(error, ERROR_INVALID_PARAMS, "a path is empty");
+    return g_path_is_absolute(path) || (cwd && g_path_is_absolute(cwd)) ||
+           fail(error, ERROR_INVALID_PARAMS, "'%s' is relative, so 'cwd' must be an absolute path",
+                path);
+}
+
+static char *resolve(const struct request *request, const char *path, GError **error)
+{
+    return is_anchored(request, path, error) ? path_resolve(json_text(request->params, "cwd"), path)
+                                             : NULL;
+}
+
+char *request_path(const struct request *request, const char *name, GError **error)
+{
+    return resolve(request, json_text(request->params, name), error);
+}
+
+GPtrArray *request_paths(const struct request *request, const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) given = g_ptr_array_new_with_free_func(g_free),
+                         paths = g_ptr_array_new_with_free_func(g_free);
+    const cJSON *element;
+    cJSON_ArrayForEach(element, json_get(request->params, name)) {
+        const char *text = element->valuestring, *path = text + (*text == '@');
+        if (!is_anchored(request, path, error) ||
+            !path_list_expand(g_path_is_absolute(path) ? NULL : json_text(request->params, "cwd"),
+                              text, given, error))
+            return NULL;
+    }
+    EACH_POINTER(const char, text, given) {
+        char *path = resolve(request, text, error);
+        if (!path)
+            return NULL;
+        g_ptr_array_add(paths, path);
+    }
+    return g_steal_pointer(&paths);
+}
+
+GPtrArray *request_types(struct request *request, GError **error)
+{
+    struct catalog *catalog = request->catalog;
+    const char *text = json_text(request->params, "type");
+    g_autoptr(GPtrArray) types = catalog_select(catalog, text, json_text(request->params, "cwd"));
+    if (types->len)
+        return g_steal_pointer(&types);
+    g_autoptr(GPtrArray) near = catalog_suggest(catalog, text);
+    g_autofree char *hint = suggestion_text(near);
+    request->error_data = cJSON_CreateObject();
+    json_put_texts(request->error_data, "suggestions", near);
+    const char *cause = "";
+    if (!catalog_modules(catalog)->len)
+        cause = "; there are no modules yet: see 'typelink add --help'";
+    else if (!near->len && module_count(catalog->db, catalog->program, PRECISION_NONE))
+        cause = "; some modules have no debug info: compile them with -g";
+    else if (!near->len)
+        cause = "; compilers leave unused types out unless given -fno-eliminate-unused-debug-types";
+    fail(error, ERROR_NOT_FOUND, "no type matches '%s'%s%s", text, hint, cause);
+    return NULL;
+}
+
+bool request_glob_matches(const struct request *request, const char *name)
+{
+    const char *glob = json_text(request->params, "glob");
+    return !glob || (name && (strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0));
+}
+
+void request_put_list(struct request *request, cJSON *result, const char *key,
+                      const GPtrArray *items, entry_maker make)
+{
+    gint64 first = MIN(json_int(request->params, "offset"), items->len), end = items->len;
+    if (json_has(request->params, "limit"))
+        end = MIN(end, first + json_int(request->params, "limit"));
+    GString *text = g_string_new("[");
+    for (gint64 i = first; i < end; i++) {
+        if (i % 1024 == 1023 && !job_continues(&request->job, NULL))
+            break; /* request_answer() drops the result */
+        g_autoptr(cJSON) entry = make(request, items->pdata[i]);
+        g_string_append(text, i > first ? "," : "");
+        json_append(text, entry);
+    }
+    json_put(result, key, json_verbatim(g_string_append_c(text, ']')));
+    json_put_int(result, "total", items->len);
+}
+
+void request_put_array(struct request *request, cJSON *result, const char *key, const GArray *items,
+                       entry_maker make)
+{
+    g_autoptr(GPtrArray) pointers = g_ptr_array_sized_new(items->len);
+    for (guint i = 0; i < items->len; i++)
+        g_ptr_array_add(pointers,
+                        items->data + (size_t)i * g_array_get_element_size((GArray *)items));
+    request_put_list(request, result, key, pointers, make);
+}
+
+void result_note(cJSON *result, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    cJSON *notes = json_get(result, "notes");
+    cJSON_AddItemToArray(notes ? notes : json_put_array(result, "notes"), json_string(text));
+}
+
+void result_note_missing_debug_info(struct request *request, cJSON *result)
+{
+    gint64 count = module_count(request->catalog->db, request->catalog->program, PRECISION_NONE);
+    if (count)
+        result_note(result,
+                    "%" G_GINT64_FORMAT " %s no debug info, so source names, fields and locations "
+                    "are missing there; compile with -g",
+                    count, count == 1 ? "module has" : "modules have");
+}

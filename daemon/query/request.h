@@ -1,0 +1,66 @@
+/* daemon/query/request.h: one call of a method. Each runs on a thread of its own, so it may block.
+ */
+#ifndef TL_DAEMON_QUERY_REQUEST_H
+#define TL_DAEMON_QUERY_REQUEST_H
+#include "common/json.h"
+#include "daemon/catalog/type.h"
+#include "daemon/ingest/ingest.h"
+#include "daemon/link/linker.h"
+
+/* The parts of the daemon that outlive a request. */
+struct services {
+    struct store *store;
+    struct ingest *ingest;
+    struct linker *linker;
+    const char *socket;
+};
+
+struct request {
+    const cJSON *params; /* checked against the command table; may be NULL */
+    const struct services *services;
+    struct job job;
+    struct catalog *catalog; /* of `program`; open unless the method is METHOD_WRITES or _BARE */
+    cJSON *error_data;       /* a failing method may set it */
+    bool changed;            /* a METHOD_WRITES method sets it when subscribers should hear */
+};
+
+enum method_kind { METHOD_READS, METHOD_WRITES, METHOD_BARE };
+
+/* A family of methods is an array of these that ends with a NULL name. */
+struct method {
+    const char *name;
+    cJSON *(*answer)(struct request *request, GError **error);
+    enum method_kind kind;
+};
+
+/* Checks the parameters and runs the method. Returns the result, or NULL and `error`. */
+cJSON *request_answer(struct request *request, const char *method, GError **error);
+
+const char *request_program(const struct request *request);
+
+/* New: the resolved path in a parameter, or paths with "@FILE" expanded. A relative one needs the
+ * parameter `cwd`. */
+char *request_path(const struct request *request, const char *name, GError **error);
+GPtrArray *request_paths(const struct request *request, const char *name, GError **error);
+
+/* New: the types that the parameter `type` names. With none, fails and suggests near names. */
+GPtrArray *request_types(struct request *request, GError **error);
+
+/* Whether `name` matches the parameter `glob`, or there is none. */
+bool request_glob_matches(const struct request *request, const char *name);
+
+/* Puts `items` under `key`, cut to the parameters `limit` and `offset`; `total` counts them all.
+ * Each entry is printed as soon as it is made, so a long list takes little more than its text. */
+typedef cJSON *(*entry_maker)(struct request *request, void *item);
+void request_put_list(struct request *request, cJSON *result, const char *key,
+                      const GPtrArray *items, entry_maker make);
+/* The same for the elements of a GArray. */
+void request_put_array(struct request *request, cJSON *result, const char *key, const GArray *items,
+                       entry_maker make);
+
+/* Adds a sentence to the result's `notes`: what the input cannot tell, and which flag would. */
+void result_note(cJSON *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Adds the note that some modules in view have no debug info, if so. */
+void result_note_missing_debug_info(struct request *request, cJSON *result);
+#endif

@@ -1,0 +1,79 @@
+/* daemon/scan/scan.h: the state of one module's scan, which the files of this folder share.
+ *
+ * A scan has three steps. discover.c finds every type, function and variable; identity.c names and
+ * hashes the types; then the types, IR types, usage and symbols are written as facts. */
+#ifndef TL_DAEMON_SCAN_SCAN_H
+#define TL_DAEMON_SCAN_SCAN_H
+#include <llvm-c/Target.h>
+
+#include "daemon/ir/debug.h"
+#include "daemon/ir/enumerator.h"
+#include "facts/module.h"
+#include "facts/types.h"
+
+/* Chains of types, scopes or members longer than this come only from damaged input. */
+enum { DEEPEST_TYPE = 256 };
+
+/* What a worker carries from one module to the next of the same batch. */
+struct scan_memory {
+    GHashTable *sent;  /* ids of the shared records that the writer has been given */
+    GHashTable *paths; /* resolved, by their spelling */
+    struct enumerator_memory *enumerators;
+};
+
+struct source_file {
+    hash_id id;
+    const char *path;
+    guint32 position; /* in USAGE_FILES; 0 until a usage record needs it */
+};
+
+struct scan {
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMTargetDataRef layout;
+    LLVMDIBuilderRef builder;
+    const char *folder; /* against which a relative compilation directory is taken */
+    struct scan_memory *memory;
+    bool optimized;
+    int depth; /* of the recursion that hashes types */
+
+    GPtrArray *allocations;
+    GHashTable *files;           /* DIFile -> struct source_file */
+    GHashTable *nodes;           /* debug-info node -> what was made of it */
+    GHashTable *scopes;          /* DIScope -> struct scope */
+    GPtrArray *pending;          /* nodes found and not yet read */
+    GPtrArray *types;            /* struct source_type: the records, enums and typedefs */
+    GPtrArray *functions;        /* struct source_function */
+    GPtrArray *variables;        /* struct source_variable */
+    GArray *bindings;            /* struct binding, in the order of the code */
+    GHashTable *expressions;     /* DIExpression -> struct di_expression */
+    GHashTable *records_by_name; /* IR name or C++ identifier -> GSList of struct source_type */
+    GHashTable *ir_structs;      /* LLVMTypeRef -> struct ir_struct */
+    GPtrArray *ir_struct_list;
+    GHashTable *seen_constants;
+
+    struct pack_builder shared;
+    GArray *items;
+};
+
+void scan_memory_init(struct scan_memory *memory);
+void scan_memory_clear(struct scan_memory *memory);
+
+/* Fills in all of `facts` that comes from the module itself. */
+void scan_module(LLVMModuleRef module, const char *folder, struct scan_memory *memory,
+                 struct module_facts *facts);
+
+/* Zeroed memory and strings that live as long as the scan. */
+void *scan_allocate(struct scan *scan, size_t size);
+const char *scan_keep(struct scan *scan, char *taken);
+#define SCAN_NEW(scan, type, count) ((type *)scan_allocate(scan, sizeof(type) * (count)))
+
+/* True once for each id in a batch: the caller then adds the record to `scan->shared`. */
+bool scan_first_sending(struct scan *scan, hash_id id);
+
+/* Makes the module a holder of `item`, and returns scan_first_sending(). */
+bool scan_hold(struct scan *scan, hash_id item);
+
+/* NULL when there is no file. A file is held by each module that asks for it. */
+struct source_file *scan_file(struct scan *scan, LLVMMetadataRef file);
+#endif

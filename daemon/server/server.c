@@ -1,0 +1,178 @@
+#include "daemon/server/server.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "common/each.h"
+#include "common/endpoint.h"
+#include "common/error.h"
+#include "common/io.h"
+#include "common/limits.h"
+#include "daemon/server/connection.h"
+
+enum { TICK_MILLISECONDS = 250, GRACE_MILLISECONDS = 1000, BACKLOG = 4096 };
+
+static bool is_same_file(const char *path, const struct stat *identity)
+{
+    struct stat now;
+    return stat(path, &now) == 0 && now.st_ino == identity->st_ino &&
+           now.st_dev == identity->st_dev;
+}
+
+static char *database_path(const struct server *server)
+{
+    return g_build_filename(store_folder(server->services.store), "index.db", NULL);
+}
+
+static bool has_lost_its_files(const struct server *server)
+{
+    g_autofree char *database = database_path(server);
+    return !is_same_file(database, &server->database_identity) ||
+           !is_same_file(server->socket, &server->socket_identity);
+}
+
+static void finish_if_done(struct server *server)
+{
+    if (!server->stop || server->connections->len || uv_is_closing((uv_handle_t *)&server->tick))
+        return;
+    uv_close((uv_handle_t *)&server->tick, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(server->signals); i++)
+        uv_close((uv_handle_t *)&server->signals[i], NULL);
+}
+
+void server_stop(struct server *server, enum stop_manner manner)
+{
+    if (manner <= server->stop)
+        return;
+    if (!server->stop)
+        uv_close((uv_handle_t *)&server->listener, NULL); /* which removes the socket */
+    server->stop = manner;
+    server->stopping_since = uv_now(&server->loop);
+    EACH_POINTER(struct connection, connection, server->connections)
+        connection_advance(connection);
+    finish_if_done(server);
+}
+
+void server_announce_change(struct server *server)
+{
+    EACH_POINTER(struct connection, connection, server->connections)
+        connection_announce_change(connection);
+}
+
+void server_forget(struct server *server, void *connection)
+{
+    g_ptr_array_remove_fast(server->connections, connection);
+    server->idle_since = uv_now(&server->loop);
+    finish_if_done(server);
+}
+
+static void on_tick(uv_timer_t *timer)
+{
+    struct server *server = timer->data;
+    guint64 now = uv_now(&server->loop);
+    if (server->stop) {
+        if (now - server->stopping_since > GRACE_MILLISECONDS)
+            EACH_POINTER(struct connection, connection, server->connections)
+                connection_drop_if_stalled(connection);
+        return;
+    }
+    bool idle = !server->connections->len &&
+                now - server->idle_since >= (guint64)limit(LIMIT_IDLE_SECONDS) * 1000;
+    if (idle || has_lost_its_files(server))
+        server_stop(server, STOP_NOW);
+    ingest_rest(server->services.ingest);
+}
+
+static void on_signal(uv_signal_t *signal, G_GNUC_UNUSED int number)
+{
+    server_stop(signal->data, STOP_NOW);
+}
+
+static void on_connection(uv_stream_t *listener, int status)
+{
+    struct server *server = listener->data;
+    if (status != 0)
+        return;
+    if (has_lost_its_files(server))
+        server_stop(server, STOP_NOW); /* the client starts another daemon */
+    else
+        connection_accept(server);
+}
+
+static bool lock_folder(struct server *server, const char *index, bool *held, GError **error)
+{
+    server->folder_lock = open(index, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (server->folder_lock >= 0 && flock(server->folder_lock, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    *held = errno == EWOULDBLOCK;
+    return *held ? fail(error, ERROR_DAEMON, "another daemon is serving %s", index)
+                 : fail_errno(error, ERROR_STORAGE, "cannot open the index %s", index);
+}
+
+static bool start_listening(struct server *server, GError **error)
+{
+    unlink(server->socket); /* left by a daemon that was killed; we hold the lock now */
+    mode_t mask = umask(S_IXUSR | S_IRWXG | S_IRWXO);
+    int status = uv_pipe_bind(&server->listener, server->socket);
+    umask(mask);
+    if (status == 0)
+        status = uv_listen((uv_stream_t *)&server->listener, BACKLOG, on_connection);
+    g_autofree char *database = database_path(server);
+    stat(database, &server->database_identity);
+    stat(server->socket, &server->socket_identity);
+    return status == 0 || fail(error, ERROR_DAEMON, "cannot listen on %s: %s", server->socket,
+                               uv_strerror(status));
+}
+
+static void server_free(struct server *server)
+{
+    uv_run(&server->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&server->loop);
+    g_clear_pointer(&server->services.linker, linker_free);
+    g_clear_pointer(&server->services.ingest, ingest_free);
+    g_clear_pointer(&server->services.store, store_close);
+    io_close(&server->folder_lock);
+    g_ptr_array_unref(server->connections);
+    g_free(server->socket);
+    g_free(server);
+}
+
+struct server *server_open(const char *index, bool *held, GError **error)
+{
+    struct server *server = g_new0(struct server, 1);
+    struct services *services = &server->services;
+    server->connections = g_ptr_array_new();
+    uv_loop_init(&server->loop);
+    uv_pipe_init(&server->loop, &server->listener, false);
+    server->listener.data = server;
+    if (!lock_folder(server, index, held, error) ||
+        !(server->socket = endpoint_path(index, error)) ||
+        !(services->store = store_open(index, error)) || !start_listening(server, error)) {
+        uv_close((uv_handle_t *)&server->listener, NULL);
+        server_free(server);
+        return NULL;
+    }
+    services->socket = server->socket;
+    services->ingest = ingest_new(services->store);
+    services->linker = linker_new(services->store);
+    return server;
+}
+
+void server_run(struct server *server)
+{
+    const int stop_signals[G_N_ELEMENTS(server->signals)] = {SIGINT, SIGTERM};
+    for (size_t i = 0; i < G_N_ELEMENTS(server->signals); i++) {
+        uv_signal_init(&server->loop, &server->signals[i]);
+        server->signals[i].data = server;
+        uv_signal_start(&server->signals[i], on_signal, stop_signals[i]);
+    }
+    uv_update_time(&server->loop);
+    server->idle_since = uv_now(&server->loop);
+    uv_timer_init(&server->loop, &server->tick);
+    server->tick.data = server;
+    uv_timer_start(&server->tick, on_tick, TICK_MILLISECONDS, TICK_MILLISECONDS);
+    uv_run(&server->loop, UV_RUN_DEFAULT);
+    server_free(server);
+}

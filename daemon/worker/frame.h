@@ -1,0 +1,20 @@
+/* daemon/worker/frame.h: messages between the daemon and a worker, each a length and a GVariant. */
+#ifndef TL_DAEMON_WORKER_FRAME_H
+#define TL_DAEMON_WORKER_FRAME_H
+#include <glib.h>
+#include <stdbool.h>
+
+/* The descriptors that a worker starts with. The lifeline is a pipe that only ever closes. */
+enum { WORKER_CHANNEL = 3, WORKER_LIFELINE = 4 };
+
+/* A request is labelled with its task's name, an answer with one of these. */
+#define FRAME_RESULT "result"
+#define FRAME_ERROR "error"       /* (is): code, message */
+#define FRAME_PROGRESS "progress" /* (suu): stage, done, total */
+
+/* Consumes a floating `body`. */
+bool frame_send(int fd, const char *label, GVariant *body);
+
+/* The body, or NULL at the end of the stream. The caller frees `label`. */
+GVariant *frame_receive(int fd, char **label);
+#endif

@@ -1,0 +1,28 @@
+# tests/cases and examples/ are input for typelink, whose tests name their line numbers.
+LINTED_SOURCES := $(SOURCES) $(call sources,$(filter-out tests/cases/ tests/e2e/,$(wildcard tests/*/)))
+FORMATTED := $(LINTED_SOURCES) $(shell find common facts store daemon client tests -name '*.h' ! -path 'tests/cases/*')
+TYPED_PYTHON := $(shell find scripts tests/bench -name '*.py')
+TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(LINTED_SOURCES))
+
+.PHONY: lint lint-format lint-python format
+lint:
+	@scripts/install-packages build lint
+	@$(MAKE) --no-print-directory -k -j$(JOBS) lint-format lint-python $(TIDY_STAMPS)
+
+lint-format:
+	@clang-format-$(LLVM_MAJOR) --dry-run --Werror $(FORMATTED)
+
+lint-python:
+	@$(PYTHON) -m flake8 tests scripts
+	@$(if $(TYPED_PYTHON),$(PYTHON) -m mypy --cache-dir $(BUILD)/mypy $(TYPED_PYTHON))
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy | check-llvm
+	@mkdir -p $(@D)
+	@$(CC) $(SOURCE_FLAGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $(@:.ok=.d) $<
+	@clang-tidy-$(LLVM_MAJOR) --quiet $< -- $(SOURCE_FLAGS) -fno-caret-diagnostics
+	@touch $@
+
+format:
+	@clang-format-$(LLVM_MAJOR) -i $(FORMATTED)
+
+-include $(TIDY_STAMPS:.ok=.d)

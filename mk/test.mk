@@ -1,0 +1,26 @@
+UNIT_SOURCES := $(call sources,tests/unit)
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(UNIT_SOURCES))
+# Everything but the two main() functions, for unit tests and fuzzers.
+LIBRARY_OBJECTS := $(call objects,$(filter-out %/main.c,$(SOURCES)))
+PYTEST_FLAGS ?=
+
+.PHONY: test check unit-tests
+test:
+	@scripts/install-packages build test
+	@$(MAKE) --no-print-directory -j$(JOBS) check
+
+# The tests alone, with nothing installed. pytest also runs the unit tests, so there is one summary.
+check: all unit-tests
+	TYPELINK_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q -n $(JOBS) $(PYTEST_FLAGS)
+
+unit-tests: $(UNIT_TESTS)
+
+$(BUILD)/libtypelink.a: $(LIBRARY_OBJECTS)
+	@rm -f $@ && $(AR) qcsT $@ $^
+
+$(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libtypelink.a
+	@mkdir -p $(@D)
+	@echo "  LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(DAEMON_LIBS)
+
+-include $(patsubst %.o,%.d,$(call objects,$(UNIT_SOURCES)))

@@ -1,0 +1,126 @@
+-- The index. `PRAGMA user_version` holds the format version; docs/schema.md explains the design.
+-- Tables are private to one format version. Ids are 64-bit content hashes (facts/id.h), and the
+-- numbers in `kind` and `flags` are the enums of facts/.
+
+CREATE TABLE module (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    path         TEXT NOT NULL UNIQUE,
+    position     INTEGER NOT NULL, -- in link order
+    stamp        INTEGER NOT NULL, -- a hash of the file's size and times; 0 when it proves nothing
+    content      TEXT NOT NULL,    -- names the kept bitcode
+    bitcode_size INTEGER NOT NULL,
+    source       TEXT,
+    producer     TEXT,
+    triple       TEXT,
+    data_layout  TEXT,
+    language     TEXT,
+    debug_info   INTEGER NOT NULL,
+    precision    INTEGER NOT NULL
+);
+CREATE INDEX module_by_position ON module (position);
+CREATE INDEX module_by_content ON module (content);
+CREATE INDEX module_by_precision ON module (precision);
+
+-- Per-module facts number in the millions, so they are packed (facts/pack.h).
+CREATE TABLE module_items   (module INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
+CREATE TABLE module_usage   (module INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
+CREATE TABLE module_symbols (module INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
+
+-- Which modules hold an item or mention a subject. The rowid is the module.
+CREATE VIRTUAL TABLE posting USING fts5 (
+    tokens, content = '', detail = none, columnsize = 0, tokenize = ascii
+);
+
+CREATE TABLE program (
+    id   INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE
+);
+
+CREATE TABLE program_module (
+    program  INTEGER NOT NULL REFERENCES program ON DELETE CASCADE,
+    module   INTEGER NOT NULL REFERENCES module ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    PRIMARY KEY (program, module)
+) WITHOUT ROWID;
+CREATE INDEX program_module_by_module ON program_module (module);
+CREATE INDEX program_module_by_position ON program_module (program, position);
+
+-- The records that modules share (facts/types.h).
+CREATE TABLE file (
+    id   INTEGER PRIMARY KEY,
+    path TEXT NOT NULL
+);
+
+CREATE TABLE type (
+    id        INTEGER PRIMARY KEY,
+    key       INTEGER NOT NULL,
+    nameless  INTEGER NOT NULL,
+    ir_name   INTEGER NOT NULL,
+    name      TEXT,
+    last_name TEXT, -- the last part of the name, without template arguments
+    kind      INTEGER NOT NULL,
+    flags     INTEGER NOT NULL,
+    bit_size  INTEGER NOT NULL,
+    align     INTEGER NOT NULL
+);
+CREATE INDEX type_by_key ON type (key);
+CREATE INDEX type_by_nameless ON type (nameless) WHERE nameless != 0;
+CREATE INDEX type_by_ir_name ON type (ir_name);
+CREATE INDEX type_by_last_name ON type (last_name);
+
+CREATE TABLE member (
+    type          INTEGER NOT NULL,
+    position      INTEGER NOT NULL,
+    kind          INTEGER NOT NULL,
+    flags         INTEGER NOT NULL,
+    name          TEXT,
+    type_before   TEXT,
+    type_after    TEXT,
+    resolved_type TEXT,
+    value         TEXT,
+    target        INTEGER NOT NULL,
+    bit_offset    INTEGER NOT NULL,
+    bit_size      INTEGER NOT NULL,
+    align         INTEGER NOT NULL,
+    PRIMARY KEY (type, position)
+) WITHOUT ROWID;
+CREATE INDEX member_by_target ON member (target, flags) WHERE target != 0;
+
+CREATE TABLE definition (
+    id   INTEGER PRIMARY KEY,
+    type INTEGER NOT NULL,
+    file INTEGER NOT NULL,
+    line INTEGER NOT NULL
+);
+CREATE INDEX definition_by_type ON definition (type, file, line);
+CREATE INDEX definition_by_line ON definition (line);
+
+CREATE TABLE typedef (
+    id        INTEGER PRIMARY KEY,
+    target    INTEGER NOT NULL,
+    name      TEXT NOT NULL,
+    last_name TEXT NOT NULL
+);
+CREATE INDEX typedef_by_target ON typedef (target);
+CREATE INDEX typedef_by_last_name ON typedef (last_name);
+
+CREATE TABLE ir_type (
+    id    INTEGER PRIMARY KEY,
+    name  TEXT,
+    body  TEXT,
+    size  INTEGER NOT NULL,
+    align INTEGER NOT NULL
+);
+
+CREATE TABLE sighting (
+    id       INTEGER PRIMARY KEY,
+    ir_type  INTEGER NOT NULL,
+    source   INTEGER NOT NULL,
+    spelling TEXT
+);
+CREATE INDEX sighting_by_ir_type ON sighting (ir_type);
+CREATE INDEX sighting_by_source ON sighting (source) WHERE source != 0;
+
+-- What a replaced or removed module held, until a sweep finds whether another still does.
+CREATE TABLE released_item    (id INTEGER PRIMARY KEY);
+CREATE TABLE released_content (content TEXT PRIMARY KEY) WITHOUT ROWID;

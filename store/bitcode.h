@@ -1,0 +1,18 @@
+/* store/bitcode.h: the index's own copy of each module's bitcode, named by content hash. */
+#ifndef TL_STORE_BITCODE_H
+#define TL_STORE_BITCODE_H
+#include "store/db.h"
+
+/* The name under which these bytes are kept. */
+char *bitcode_content_name(GBytes *bytes);
+
+char *bitcode_path(const char *index, const char *content);
+
+/* Needs no database, so a worker can call it. */
+bool bitcode_keep(const char *index, const char *content, GBytes *bytes, GError **error);
+
+void bitcode_delete_if_unused(struct db *db, const char *index, const char *content);
+
+/* Deletes every file that no module names, such as those that a crash left. */
+void bitcode_delete_unused(struct db *db, const char *index);
+#endif

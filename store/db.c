@@ -1,0 +1,164 @@
+#include "store/db.h"
+
+#include "common/each.h"
+#include "common/error.h"
+
+enum { BUSY_MILLISECONDS = 10000 };
+
+void db_fail_damaged(struct db *db, const char *what)
+{
+    if (db->error)
+        return;
+    g_autofree char *folder = g_path_get_dirname(db->path);
+    fail(&db->error, ERROR_STORAGE,
+         "%s is damaged (%s). To rebuild it, delete the folder %s and add the modules again",
+         db->path, what, folder);
+}
+
+static void note_result(struct db *db, int result)
+{
+    if (db->error || result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE)
+        return;
+    const char *message = sqlite3_errmsg(db->sqlite);
+    int cause = sqlite3_system_errno(db->sqlite);
+    switch (result) {
+    case SQLITE_ERROR: /* our own statements fail this way only on a foreign schema */
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB:
+        db_fail_damaged(db, message);
+        break;
+    case SQLITE_IOERR:
+    case SQLITE_CANTOPEN:
+        fail(&db->error, ERROR_STORAGE, "%s: %s: %s", db->path, message, g_strerror(cause));
+        break;
+    default:
+        fail(&db->error, ERROR_STORAGE, "%s: %s", db->path, message);
+    }
+}
+
+static void finalize(gpointer statement)
+{
+    sqlite3_finalize(statement);
+}
+
+struct db *db_open(const char *path, int sqlite_flags, GError **error)
+{
+    struct db *db = g_new0(struct db, 1);
+    db->path = g_strdup(path);
+    db->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
+    note_result(db, sqlite3_open_v2(path, &db->sqlite, sqlite_flags | SQLITE_OPEN_NOMUTEX, NULL));
+    if (db_check(db, error)) {
+        sqlite3_busy_timeout(db->sqlite, BUSY_MILLISECONDS);
+        return db;
+    }
+    db_close(db);
+    return NULL;
+}
+
+void db_close(struct db *db)
+{
+    if (!db)
+        return;
+    g_hash_table_unref(db->statements);
+    sqlite3_close(db->sqlite);
+    g_clear_error(&db->error);
+    g_free(db->path);
+    g_free(db);
+}
+
+bool db_check(struct db *db, GError **error)
+{
+    if (!db->error)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&db->error));
+    return false;
+}
+
+void db_script(struct db *db, const char *sql)
+{
+    if (!db->error)
+        note_result(db, sqlite3_exec(db->sqlite, sql, NULL, NULL, NULL));
+}
+
+static int bind_bytes(sqlite3_stmt *statement, int position, GBytes *bytes)
+{
+    gsize size;
+    const void *data = g_bytes_get_data(bytes, &size);
+    return sqlite3_bind_blob64(statement, position, size ? data : "", size, SQLITE_STATIC);
+}
+
+static sqlite3_stmt *prepare(struct db *db, const char *sql, const char *formats, va_list values)
+{
+    sqlite3_stmt *statement = g_hash_table_lookup(db->statements, sql);
+    if (!statement && !db->error) {
+        note_result(db, sqlite3_prepare_v3(db->sqlite, sql, -1, SQLITE_PREPARE_PERSISTENT,
+                                           &statement, NULL));
+        g_hash_table_insert(db->statements, (gpointer)sql, statement);
+    }
+    for (int at = 1; !db->error && *formats; at++, formats++) {
+        if (*formats == 'i')
+            note_result(db, sqlite3_bind_int(statement, at, va_arg(values, int)));
+        else if (*formats == 'l')
+            note_result(db, sqlite3_bind_int64(statement, at, va_arg(values, gint64)));
+        else if (*formats == 't')
+            note_result(db, sqlite3_bind_text(statement, at, va_arg(values, const char *), -1,
+                                              SQLITE_STATIC));
+        else
+            note_result(db, bind_bytes(statement, at, va_arg(values, GBytes *)));
+    }
+    return statement;
+}
+
+#define PREPARE_FROM_ARGUMENTS(rows)                        \
+    va_list values;                                         \
+    va_start(values, formats);                              \
+    sqlite3_stmt *rows = prepare(db, sql, formats, values); \
+    va_end(values)
+
+sqlite3_stmt *db_query(struct db *db, const char *sql, const char *formats, ...)
+{
+    PREPARE_FROM_ARGUMENTS(rows);
+    return rows;
+}
+
+bool db_step(struct db *db, sqlite3_stmt *rows)
+{
+    int result = db->error ? SQLITE_DONE : sqlite3_step(rows);
+    if (result == SQLITE_ROW)
+        return true;
+    note_result(db, result);
+    sqlite3_reset(rows);
+    return false;
+}
+
+void db_run(struct db *db, const char *sql, const char *formats, ...)
+{
+    PREPARE_FROM_ARGUMENTS(rows);
+    while (db_step(db, rows))
+        ;
+}
+
+gint64 db_number(struct db *db, const char *sql, const char *formats, ...)
+{
+    PREPARE_FROM_ARGUMENTS(rows);
+    gint64 number = db_step(db, rows) ? sqlite3_column_int64(rows, 0) : 0;
+    note_result(db, sqlite3_reset(rows));
+    return number;
+}
+
+GArray *db_numbers(struct db *db, const char *sql, const char *formats, ...)
+{
+    PREPARE_FROM_ARGUMENTS(rows);
+    GArray *numbers = ARRAY_OF(gint64);
+    while (db_step(db, rows)) {
+        gint64 number = sqlite3_column_int64(rows, 0);
+        g_array_append_val(numbers, number);
+    }
+    return numbers;
+}
+
+const char *db_column_text(sqlite3_stmt *rows, int column, GStringChunk *strings)
+{
+    const char *text = (const char *)sqlite3_column_text(rows, column);
+    return text ? g_string_chunk_insert(strings, text) : NULL;
+}

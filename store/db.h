@@ -1,0 +1,41 @@
+/* store/db.h: one SQLite connection, used by one thread at a time.
+ *
+ * Errors are sticky, as with ferror(): after the first one every statement does nothing and has no
+ * rows, and db_check() reports it. So code that reads or writes checks once, at its end. */
+#ifndef TL_STORE_DB_H
+#define TL_STORE_DB_H
+#include <glib.h>
+#include <sqlite3.h>
+#include <stdbool.h>
+
+struct db {
+    char *path;
+    sqlite3 *sqlite;
+    GHashTable *statements; /* prepared, by the address of their SQL */
+    GError *error;
+};
+
+struct db *db_open(const char *path, int sqlite_flags, GError **error);
+void db_close(struct db *db);
+
+/* False, with the sticky error moved to `error`, when a statement has failed. */
+bool db_check(struct db *db, GError **error);
+
+/* Records that stored bytes make no sense. */
+void db_fail_damaged(struct db *db, const char *what);
+
+/* The rest is for store/ alone. `sql` must be a literal. `formats` has a letter for each argument:
+ * 'i' int, 'l' 64-bit integer or id, 't' text or NULL, 'b' GBytes. */
+void db_script(struct db *db, const char *sql);
+void db_run(struct db *db, const char *sql, const char *formats, ...);
+/* The first column of the first row, or 0. */
+gint64 db_number(struct db *db, const char *sql, const char *formats, ...);
+/* The first column of every row, as a GArray of 64-bit integers. */
+GArray *db_numbers(struct db *db, const char *sql, const char *formats, ...);
+/* Loop over the result with db_step() until it returns false. Text arguments are borrowed. */
+sqlite3_stmt *db_query(struct db *db, const char *sql, const char *formats, ...);
+bool db_step(struct db *db, sqlite3_stmt *rows);
+
+/* A column's text, copied into `strings`. */
+const char *db_column_text(sqlite3_stmt *rows, int column, GStringChunk *strings);
+#endif

@@ -1,0 +1,40 @@
+/* store/module.h: the modules in the index, and their packed facts. */
+#ifndef TL_STORE_MODULE_H
+#define TL_STORE_MODULE_H
+#include "facts/id.h"
+#include "facts/module.h"
+#include "store/db.h"
+
+struct module {
+    gint64 id; /* differs between equal indexes: never show it */
+    gint64 bitcode_size;
+    hash_id stamp;
+    const char *path, *content, *source, *producer, *triple, *data_layout, *language;
+    bool debug_info;
+    enum precision precision;
+};
+
+/* Appends the modules of `program`, or with 0 all of them, in link order. */
+void module_list(struct db *db, gint64 program, GStringChunk *strings, GArray *modules);
+
+/* Both return false when there is no such module. */
+bool module_by_path(struct db *db, const char *path, GStringChunk *strings, struct module *module);
+bool module_by_id(struct db *db, gint64 id, GStringChunk *strings, struct module *module);
+
+/* The first of a set of modules in the link order of `program`, or with 0 of the index. */
+gint64 module_first(struct db *db, gint64 program, const GArray *modules, gint64 *position);
+
+/* How many modules of `program`, or with 0 of the index, have this precision. */
+gint64 module_count(struct db *db, gint64 program, enum precision precision);
+
+enum module_blob { BLOB_ITEMS, BLOB_USAGE, BLOB_SYMBOLS };
+GBytes *module_blob(struct db *db, gint64 module, enum module_blob which);
+
+/* Makes `facts` the whole content of the module at `path`, and returns whether it replaced one. A
+ * new module takes `position` in the link order; a replaced one keeps its place. */
+bool module_replace(struct db *writer, const char *path, gint64 position, hash_id stamp,
+                    const struct module_facts *facts);
+void module_set_stamp(struct db *writer, const char *path, hash_id stamp);
+/* False when it was gone already. */
+bool module_remove(struct db *writer, gint64 module);
+#endif

@@ -1,0 +1,33 @@
+/* store/store.h: an index folder, with one writer and any number of readers. Thread-safe. */
+#ifndef TL_STORE_STORE_H
+#define TL_STORE_STORE_H
+#include "store/db.h"
+
+struct store;
+
+/* The caller must be the only process that has the folder open. */
+struct store *store_open(const char *folder, GError **error);
+void store_close(struct store *store);
+const char *store_folder(const struct store *store);
+
+/* A connection that sees the index as it is at its first read, until it is given back. */
+struct db *store_read_begin(struct store *store, GError **error);
+void store_read_end(struct store *store, struct db *reader);
+
+/* Waits for the writer and opens a transaction. store_write_end() commits it, or after any failed
+ * statement rolls it back and fails. */
+struct db *store_write_begin(struct store *store);
+bool store_write_end(struct store *store, GError **error);
+
+/* Goes up after each commit that changed something. */
+guint64 store_generation(struct store *store);
+
+/* While anyone holds a pin, no shared record and no kept bitcode is deleted. Ingest holds one
+ * since it sends a record only once; so must whoever reads kept bitcode, from before it reads the
+ * list of modules. The last to let go deletes what no module needs any more. */
+void store_pin(struct store *store);
+void store_unpin(struct store *store);
+
+/* The first of `count` places at the end of the link order. */
+gint64 store_reserve_positions(struct store *store, guint count);
+#endif
