@@ -1,0 +1,37 @@
+/* daemon/catalog/uses.h: the functions and globals that use a type. */
+#ifndef TL_DAEMON_CATALOG_USES_H
+#define TL_DAEMON_CATALOG_USES_H
+#include "daemon/catalog/type.h"
+#include "facts/usage.h"
+
+/* A source function or a global, merged over all the modules that have a copy of it. */
+struct user {
+    const char *name;
+    const char *symbol;          /* NULL when no copy was emitted */
+    struct location declaration; /* with `name`, this is what tells users apart */
+    bool is_global;
+    struct location first_use;
+    gint64 first_module;         /* of those with that use, the one with the lowest path */
+    unsigned how;                /* enum use_how */
+    const struct route *through; /* NULL when it uses the type itself */
+};
+
+/* How one type leads to the type asked for. */
+struct route {
+    struct type *type;
+    const struct route *next; /* the type that it holds or points to; NULL for the one asked for */
+    int length;
+};
+
+enum reach { REACH_DIRECT, REACH_HOLDERS, REACH_POINTERS };
+
+struct uses {
+    GArray *functions, *globals; /* struct user, sorted by first use and name */
+    GArray *modules;             /* a set */
+};
+
+struct uses catalog_uses(struct catalog *catalog, const GPtrArray *types, enum reach reach);
+
+/* The same for an unnamed IR type. */
+struct uses catalog_uses_of_ir_type(struct catalog *catalog, hash_id ir_type);
+#endif
