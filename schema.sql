@@ -45,6 +45,48 @@ CREATE TABLE program_module (
 CREATE INDEX program_module_by_module ON program_module (module);
 CREATE INDEX program_module_by_position ON program_module (program, position);
 
+-- The file that a program's link command made, and its inputs that had no bitcode.
+CREATE TABLE program_output (
+    program INTEGER PRIMARY KEY REFERENCES program ON DELETE CASCADE,
+    path    TEXT NOT NULL
+);
+
+CREATE TABLE program_missing (
+    program  INTEGER NOT NULL REFERENCES program ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    path     TEXT NOT NULL,
+    PRIMARY KEY (program, position)
+) WITHOUT ROWID;
+
+-- How typelink compiled a module itself (common/compiler/recipe.h). The lists are GVariants.
+CREATE TABLE recipe (
+    module       INTEGER PRIMARY KEY REFERENCES module ON DELETE CASCADE,
+    source       TEXT NOT NULL,
+    directory    TEXT NOT NULL,
+    arguments    BLOB NOT NULL,
+    dependencies BLOB NOT NULL
+);
+CREATE INDEX recipe_by_source ON recipe (source);
+
+-- The modules in each object that a build made: one, or after a partial link several.
+CREATE TABLE object (
+    path   TEXT NOT NULL,
+    digest INTEGER NOT NULL, -- of its bytes, by which it is known once renamed or archived
+    module INTEGER NOT NULL REFERENCES module ON DELETE CASCADE
+);
+CREATE INDEX object_by_path ON object (path);
+CREATE INDEX object_by_digest ON object (digest);
+CREATE INDEX object_by_module ON object (module);
+
+-- The modules that came from an archive or a compilation database. A row outlives a module that
+-- the user removes, so that `refresh` does not bring it back.
+CREATE TABLE container_member (
+    container TEXT NOT NULL,
+    path      TEXT NOT NULL,
+    PRIMARY KEY (container, path)
+) WITHOUT ROWID;
+CREATE INDEX container_member_by_path ON container_member (path);
+
 -- The records that modules share (facts/types.h).
 CREATE TABLE file (
     id   INTEGER PRIMARY KEY,
