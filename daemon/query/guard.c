@@ -1,5 +1,6 @@
-#include "daemon/query/request.h"
+#include "daemon/query/conflicts.h"
 
 const struct method guard_methods[] = {
+    {"conflicts", answer_conflicts, METHOD_READS},
     {0},
 };

@@ -1,0 +1,26 @@
+/* daemon/catalog/crossing.h: finds where a type passes from one module to another.
+ *
+ * It does so when one module defines a function or global whose type leads to it, and the other
+ * links to that symbol. Only the defining side has debug info for the symbol. */
+#ifndef TL_DAEMON_CATALOG_CROSSING_H
+#define TL_DAEMON_CATALOG_CROSSING_H
+#include "daemon/catalog/conflicts.h"
+
+struct crossing {
+    const struct variant *definer, *user;
+    const char *name; /* of the function or global */
+    bool is_global;
+    const struct type *carrier; /* the type in its declaration, unless that is the variant */
+};
+
+/* Who links to each symbol; read on first use. */
+typedef struct linkage linkage;
+struct linkage *linkage_new(struct catalog *catalog);
+void linkage_free(struct linkage *linkage);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(linkage, linkage_free)
+
+bool linkage_defines_main(struct linkage *linkage, gint64 module);
+
+/* New: one struct crossing for each two of `variants` that meet, in a fixed order. */
+GArray *crossings_find(struct linkage *linkage, const GArray *variants);
+#endif

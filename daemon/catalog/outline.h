@@ -1,0 +1,13 @@
+/* daemon/catalog/outline.h: makes the outline of a type. */
+#ifndef TL_DAEMON_CATALOG_OUTLINE_H
+#define TL_DAEMON_CATALOG_OUTLINE_H
+#include "common/snapshot/outline.h"
+#include "daemon/catalog/type.h"
+
+/* New, with the catalog's strings: the layout of a defined type. No name in it holds a place in
+ * the source, as "(lambda at a.h:3:9)" would. */
+struct outline *type_outline(struct catalog *catalog, struct type *type);
+
+/* `name` without such places. */
+const char *name_without_places(struct catalog *catalog, const char *name);
+#endif

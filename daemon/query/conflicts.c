@@ -1,0 +1,45 @@
+#include "daemon/query/conflicts.h"
+
+#include "common/each.h"
+#include "daemon/query/objects.h"
+
+cJSON *conflict_json(struct request *request, void *item)
+{
+    const struct conflict *conflict = item;
+    cJSON *json = cJSON_CreateObject();
+    json_put_text(json, "name", conflict->name);
+    json_put_text(json, "severity", conflict_is_error(conflict) ? "error" : "note");
+    json_put_text(json, "reason", conflict->reason);
+    json_put_text(json, "difference", conflict->difference);
+    cJSON *programs = json_put_array(json, "programs");
+    for (guint i = 0; i < conflict->programs->len; i++)
+        cJSON_AddItemToArray(programs, json_string(g_array_index(conflict->programs, char *, i)));
+    cJSON *variants = json_put_array(json, "variants");
+    EACH(const struct variant, variant, conflict->variants) {
+        g_autoptr(GPtrArray) paths = catalog_module_paths(request->catalog, variant->modules);
+        cJSON *entry = type_json(request, variant->type);
+        json_put_texts(entry, "module_paths", paths);
+        cJSON_AddItemToArray(variants, entry);
+    }
+    return json;
+}
+
+cJSON *answer_conflicts(struct request *request, G_GNUC_UNUSED GError **error)
+{
+    g_autoptr(GPtrArray) listed = g_ptr_array_new();
+    int errors = 0;
+    EACH(struct conflict, conflict, catalog_conflicts(request->catalog)) {
+        errors += conflict_is_error(conflict);
+        if (conflict_is_error(conflict) || !json_flag(request->params, "errors"))
+            g_ptr_array_add(listed, conflict);
+    }
+    cJSON *result = cJSON_CreateObject();
+    request_put_list(request, result, "conflicts", listed, conflict_json);
+    json_put_int(result, "errors", errors);
+    gint64 blind = module_count(request->catalog->db, request->catalog->program, PRECISION_NONE);
+    if (blind)
+        result_note(result,
+                    "%" G_GINT64_FORMAT " %s not checked, for lack of debug info; compile with -g",
+                    blind, blind == 1 ? "module was" : "modules were");
+    return result;
+}
