@@ -19,6 +19,10 @@
 
 #define ARRAY_OF(type) g_array_new(false, true, sizeof(type))
 
+/* Sort, and keep the first of each run of equal elements. The array must not own its elements. */
+void array_sort_unique(GArray *array, GCompareFunc compare);
+void pointers_sort_unique(GPtrArray *array, GCompareFunc compare);
+
 /* -1, 0 or 1, for comparison functions. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 #endif

@@ -66,13 +66,7 @@ static int compare_ids(gconstpointer a, gconstpointer b)
 
 void id_set_normalize(GArray *set)
 {
-    g_array_sort(set, compare_ids);
-    hash_id *ids = (hash_id *)set->data;
-    guint kept = 0;
-    for (guint i = 0; i < set->len; i++)
-        if (kept == 0 || ids[i] != ids[kept - 1])
-            ids[kept++] = ids[i];
-    g_array_set_size(set, kept);
+    array_sort_unique(set, compare_ids);
 }
 
 bool id_set_has(const GArray *set, hash_id id)

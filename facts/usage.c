@@ -7,6 +7,13 @@ const struct pack_shape usage_shape = {{
     [USAGE_ACCESSES] = sizeof(struct access_record),
 }};
 
+const char *use_how_name(enum use_how how)
+{
+    static const char *const names[] = {"signature", "variable", "allocation",
+                                        "access",    "global",   "value"};
+    return names[g_bit_nth_lsf(how | HOW_VALUE, -1)];
+}
+
 hash_id subject_of_symbol(const char *symbol)
 {
     return id_add_text(ID_SYMBOL, symbol);

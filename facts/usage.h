@@ -9,7 +9,8 @@ struct user_record {
     text_ref name, symbol;
     guint32 file; /* a position in USAGE_FILES */
     guint32 line;
-    guint32 is_global;
+    guint16 is_global;
+    guint16 is_exported; /* a global that other modules can name */
 };
 
 enum use_how {
@@ -20,6 +21,8 @@ enum use_how {
     HOW_GLOBAL = 1 << 4,
     HOW_VALUE = 1 << 5, /* an instruction makes or takes a value of an IR type */
 };
+
+const char *use_how_name(enum use_how how); /* of one bit */
 
 /* A `subject` is the best that the module knows of a type: its id; its key, where it is only
  * declared; the id of a TYPE_FROM_IR type or of an unnamed IR type; or subject_of_symbol(). */
@@ -36,7 +39,8 @@ struct use_record {
 enum access_kind { ACCESS_READ, ACCESS_WRITE, ACCESS_ADDRESS };
 
 enum access_flag {
-    ACCESS_WHOLE = 1 << 0,     /* a copy or fill of the whole object */
+    ACCESS_WHOLE =
+        1 << 0, /* a copy or fill of the whole object; with ACCESS_BY_OFFSET, of its extent */
     ACCESS_AMBIGUOUS = 1 << 1, /* one of several fields that the bitcode cannot tell apart */
     ACCESS_BY_OFFSET = 1 << 2, /* the layout is in another module: `field` is a bit offset */
     ACCESS_IMPLIED = 1 << 3,   /* no statement stands for it; it only keeps a field alive */

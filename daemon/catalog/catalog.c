@@ -21,12 +21,7 @@ static int compare_texts(gconstpointer a, gconstpointer b)
 
 void texts_normalize(GPtrArray *texts)
 {
-    g_ptr_array_sort(texts, compare_texts);
-    guint kept = 0;
-    for (guint i = 0; i < texts->len; i++)
-        if (kept == 0 || text_compare(texts->pdata[i], texts->pdata[kept - 1]) != 0)
-            texts->pdata[kept++] = texts->pdata[i];
-    g_ptr_array_set_size(texts, kept);
+    pointers_sort_unique(texts, compare_texts);
 }
 
 int location_compare(const struct location *a, const struct location *b)
@@ -53,6 +48,7 @@ struct catalog *catalog_open(struct store *store, const char *program, GError **
         .types = id_table_new(NULL),
         .resolved = id_table_new((GDestroyNotify)g_ptr_array_unref),
         .owned_arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+        .owned_pointers = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
         .owned_memory = g_ptr_array_new_with_free_func(g_free),
     };
     if (!program_require(db, program, &opened->program, error))
@@ -71,7 +67,7 @@ void catalog_close(struct catalog *catalog)
     g_hash_table_unref(catalog->holders);
     g_hash_table_unref(catalog->types);
     g_hash_table_unref(catalog->resolved);
-    g_clear_pointer(&catalog->listed, g_ptr_array_unref);
+    g_ptr_array_unref(catalog->owned_pointers);
     g_ptr_array_unref(catalog->owned_arrays);
     g_ptr_array_unref(catalog->owned_memory);
     g_free(catalog);
@@ -85,6 +81,12 @@ bool catalog_check(struct catalog *catalog, GError **error)
 GArray *catalog_own_array(struct catalog *catalog, GArray *array)
 {
     g_ptr_array_add(catalog->owned_arrays, array);
+    return array;
+}
+
+GPtrArray *catalog_own_pointers(struct catalog *catalog, GPtrArray *array)
+{
+    g_ptr_array_add(catalog->owned_pointers, array);
     return array;
 }
 

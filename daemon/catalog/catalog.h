@@ -32,7 +32,7 @@ typedef struct catalog {
     GHashTable *modules_by_id, *paths, *holders, *types, *resolved;
     bool holders_complete;
     int depth; /* of the layouts being worked out */
-    GPtrArray *listed, *owned_arrays, *owned_memory;
+    GPtrArray *listed, *owned_arrays, *owned_pointers, *owned_memory;
 } catalog;
 
 /* `program` may be NULL. Fails with ERROR_NOT_FOUND for an unknown one. */
@@ -45,6 +45,7 @@ bool catalog_check(struct catalog *catalog, GError **error);
 
 /* The catalog frees these when it closes. Each returns its argument. */
 GArray *catalog_own_array(struct catalog *catalog, GArray *array);
+GPtrArray *catalog_own_pointers(struct catalog *catalog, GPtrArray *array);
 void *catalog_own(struct catalog *catalog, void *memory);
 
 /* The struct module in link order. */

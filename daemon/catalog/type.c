@@ -23,12 +23,7 @@ int type_pointer_compare(gconstpointer left, gconstpointer right)
 
 void types_normalize(GPtrArray *types)
 {
-    g_ptr_array_sort(types, type_pointer_compare);
-    guint kept = 0;
-    for (guint i = 0; i < types->len; i++)
-        if (kept == 0 || types->pdata[i] != types->pdata[kept - 1])
-            types->pdata[kept++] = types->pdata[i];
-    g_ptr_array_set_size(types, kept);
+    pointers_sort_unique(types, type_pointer_compare);
 }
 
 static int compare_definitions(gconstpointer a, gconstpointer b)
@@ -163,14 +158,19 @@ static bool means(struct catalog *catalog, hash_id reference, const struct type 
     return g_ptr_array_find((GPtrArray *)catalog_resolve(catalog, reference), type, NULL);
 }
 
+bool type_is_listed(struct catalog *catalog, const struct type *type)
+{
+    return means(catalog, type->row.id, type);
+}
+
 const GPtrArray *catalog_types(struct catalog *catalog)
 {
     if (!catalog->listed) {
         catalog_preload(catalog);
         g_autoptr(GPtrArray) stored = live_types(catalog, type_ids_all(catalog->db));
-        catalog->listed = g_ptr_array_new();
+        catalog->listed = catalog_own_pointers(catalog, g_ptr_array_new());
         EACH_POINTER(struct type, type, stored)
-            if (means(catalog, type->row.id, type))
+            if (type_is_listed(catalog, type))
                 g_ptr_array_add(catalog->listed, type);
         g_ptr_array_sort(catalog->listed, type_pointer_compare);
     }
@@ -219,9 +219,11 @@ static void add_ir_stand_ins(struct catalog *catalog, const struct type *type, G
     g_array_unref(ids);
 }
 
-GArray *type_references(struct catalog *catalog, struct type *type)
+const GArray *type_references(struct catalog *catalog, struct type *type)
 {
-    GArray *references = id_set_new();
+    if (type->references)
+        return type->references;
+    GArray *references = type->references = catalog_own_array(catalog, id_set_new());
     g_array_append_val(references, type->row.id);
     g_array_append_val(references, type->row.key);
     if (stand_in(catalog, type->row.nameless, type))

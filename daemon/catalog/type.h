@@ -19,7 +19,9 @@ struct type {
 
     /* Read these through their functions. */
     GArray *modules;
+    GArray *references;
     struct layout *layout;
+    GPtrArray *fields;
 };
 
 bool type_is_defined(const struct type *type);
@@ -42,8 +44,11 @@ const GPtrArray *catalog_resolve(struct catalog *catalog, hash_id reference);
 /* The set of modules that define the type, or for an undefined one declare it. */
 const GArray *type_modules(struct catalog *catalog, struct type *type);
 
-/* New: every id and key by which some module refers to the type. */
-GArray *type_references(struct catalog *catalog, struct type *type);
+/* False for a stand-in. */
+bool type_is_listed(struct catalog *catalog, const struct type *type);
+
+/* The set of ids and keys by which some module may refer to the type. */
+const GArray *type_references(struct catalog *catalog, struct type *type);
 
 /* New: the sorted typedef names that stand for the type. */
 GPtrArray *type_typedefs(struct catalog *catalog, struct type *type);

@@ -1,7 +1,7 @@
 /* daemon/catalog/uses.h: the functions and globals that use a type. */
 #ifndef TL_DAEMON_CATALOG_USES_H
 #define TL_DAEMON_CATALOG_USES_H
-#include "daemon/catalog/type.h"
+#include "daemon/catalog/related.h"
 #include "facts/usage.h"
 
 /* A source function or a global, merged over all the modules that have a copy of it. */
@@ -16,15 +16,6 @@ struct user {
     const struct route *through; /* NULL when it uses the type itself */
 };
 
-/* How one type leads to the type asked for. */
-struct route {
-    struct type *type;
-    const struct route *next; /* the type that it holds or points to; NULL for the one asked for */
-    int length;
-};
-
-enum reach { REACH_DIRECT, REACH_HOLDERS, REACH_POINTERS };
-
 struct uses {
     GArray *functions, *globals; /* struct user, sorted by first use and name */
     GArray *modules;             /* a set */
@@ -34,4 +25,7 @@ struct uses catalog_uses(struct catalog *catalog, const GPtrArray *types, enum r
 
 /* The same for an unnamed IR type. */
 struct uses catalog_uses_of_ir_type(struct catalog *catalog, hash_id ir_type);
+
+/* New: the set of struct type that some function or global uses, itself or through a holder. */
+GHashTable *catalog_used_types(struct catalog *catalog);
 #endif

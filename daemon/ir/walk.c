@@ -1,5 +1,7 @@
 #include "daemon/ir/walk.h"
 
+#include <string.h>
+
 const char *ir_name(LLVMValueRef value)
 {
     size_t length;
@@ -19,6 +21,12 @@ LLVMOpcode ir_opcode(LLVMValueRef value)
     }
 }
 
+bool ir_is_local(LLVMValueRef global)
+{
+    LLVMLinkage linkage = LLVMGetLinkage(global);
+    return linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage;
+}
+
 bool ir_is_pointer(LLVMValueRef value)
 {
     return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind;
@@ -27,6 +35,37 @@ bool ir_is_pointer(LLVMValueRef value)
 bool ir_is_call(LLVMOpcode opcode)
 {
     return opcode == LLVMCall || opcode == LLVMInvoke || opcode == LLVMCallBr;
+}
+
+bool ir_passes_pointer_on(LLVMValueRef value)
+{
+    static const char prefix[] = "llvm.threadlocal.address";
+    return LLVMIsAIntrinsicInst(value) &&
+           strncmp(ir_name(LLVMGetCalledValue(value)), prefix, strlen(prefix)) == 0;
+}
+
+bool ir_call_allocates(LLVMValueRef call)
+{
+    static unsigned kind;
+    if (!kind)
+        kind = LLVMGetEnumAttributeKindForName("allocsize", strlen("allocsize"));
+    return LLVMGetCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex, kind) != NULL;
+}
+
+LLVMTypeRef ir_attribute_type(LLVMValueRef holder, unsigned parameter, unsigned kind)
+{
+    LLVMAttributeRef attribute = LLVMIsAFunction(holder)
+                                     ? LLVMGetEnumAttributeAtIndex(holder, parameter + 1, kind)
+                                     : LLVMGetCallSiteEnumAttribute(holder, parameter + 1, kind);
+    return attribute ? LLVMGetTypeAttributeValue(attribute) : NULL;
+}
+
+LLVMTypeRef ir_passed_by_value(LLVMValueRef holder, unsigned parameter)
+{
+    static unsigned kind;
+    if (!kind)
+        kind = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
+    return ir_attribute_type(holder, parameter, kind);
 }
 
 bool ir_constant(LLVMValueRef value, long long *number)

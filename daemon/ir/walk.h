@@ -25,8 +25,23 @@ const char *ir_name(LLVMValueRef value);
 /* The opcode of an instruction or a constant expression; 0 for any other value. */
 LLVMOpcode ir_opcode(LLVMValueRef value);
 
+/* Whether only its own module can name this function or variable. */
+bool ir_is_local(LLVMValueRef global);
+
 bool ir_is_pointer(LLVMValueRef value);
 bool ir_is_call(LLVMOpcode opcode);
+
+/* Whether the value is a call of an intrinsic that returns its first argument's address. */
+bool ir_passes_pointer_on(LLVMValueRef value);
+
+/* Whether the callee is declared to return new memory, as malloc() and operator new are. */
+bool ir_call_allocates(LLVMValueRef call);
+
+/* The type that a parameter of a function or call copies with `byval`, or NULL. */
+LLVMTypeRef ir_passed_by_value(LLVMValueRef holder, unsigned parameter);
+
+/* The type in an attribute of a parameter of a function or call, or NULL. */
+LLVMTypeRef ir_attribute_type(LLVMValueRef holder, unsigned parameter, unsigned kind);
 
 /* False unless `value` is an integer constant of at most 64 bits. */
 bool ir_constant(LLVMValueRef value, long long *number);

@@ -57,8 +57,12 @@ GPtrArray *request_paths(const struct request *request, const char *name, GError
 
 GPtrArray *request_types(struct request *request, GError **error)
 {
+    return request_select(request, json_text(request->params, "type"), error);
+}
+
+GPtrArray *request_select(struct request *request, const char *text, GError **error)
+{
     struct catalog *catalog = request->catalog;
-    const char *text = json_text(request->params, "type");
     g_autoptr(GPtrArray) types = catalog_select(catalog, text, json_text(request->params, "cwd"));
     if (types->len)
         return g_steal_pointer(&types);

@@ -45,6 +45,8 @@ GPtrArray *request_paths(const struct request *request, const char *name, GError
 
 /* New: the types that the parameter `type` names. With none, fails and suggests near names. */
 GPtrArray *request_types(struct request *request, GError **error);
+/* The same for any text. */
+GPtrArray *request_select(struct request *request, const char *text, GError **error);
 
 /* Whether `name` matches the parameter `glob`, or there is none. */
 bool request_glob_matches(const struct request *request, const char *name);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/each.h"
+#include "daemon/catalog/uses.h"
 #include "daemon/query/objects.h"
 #include "daemon/query/show.h"
 
@@ -41,8 +42,11 @@ static cJSON *answer_types(struct request *request, G_GNUC_UNUSED GError **error
     const char *file = json_text(request->params, "file"),
                *order = json_text(request->params, "sort");
     g_autoptr(GPtrArray) types = g_ptr_array_new();
+    g_autoptr(GHashTable) used =
+        json_flag(request->params, "unused") ? catalog_used_types(request->catalog) : NULL;
     EACH_POINTER(struct type, type, catalog_types(request->catalog))
-        if (request_glob_matches(request, type->row.name) && (!file || is_in_file(type, file)))
+        if (request_glob_matches(request, type->row.name) && (!file || is_in_file(type, file)) &&
+            (!used || (type->row.kind != TYPE_ENUM && !g_hash_table_contains(used, type))))
             g_ptr_array_add(types, type);
     if (order && strcmp(order, "name") != 0)
         g_ptr_array_sort_with_data(types, largest_first,
@@ -50,6 +54,9 @@ static cJSON *answer_types(struct request *request, G_GNUC_UNUSED GError **error
     cJSON *result = cJSON_CreateObject();
     request_put_list(request, result, "types", types,
                      json_flag(request->params, "layout") ? type_json_with_layout : type_json);
+    if (used)
+        result_note(result, "a use in sizeof or a cast leaves no trace; neither does that of an "
+                            "enumerator, so enums are not listed");
     result_note_missing_debug_info(request, result);
     return result;
 }
@@ -69,15 +76,41 @@ static void find_earlier(struct catalog *catalog, const struct definition *defin
         *first = (struct first){definition->location, module, position};
 }
 
-static cJSON *where_json(struct request *request, void *item)
+static struct first first_definition(struct catalog *catalog, const struct type *type,
+                                     bool by_module)
 {
-    struct type *type = item;
-    bool by_module = g_strcmp0(json_text(request->params, "first"), "module") == 0;
     struct first first = {0};
     EACH_RECORD(const struct definition, definition, type->definitions->data,
                 by_module ? type->definitions->len : 1)
-        find_earlier(request->catalog, definition, &first);
-    cJSON *json = type_json(request, type), *place = json_put_object(json, "first");
+        find_earlier(catalog, definition, &first);
+    return first;
+}
+
+static struct first first_use(struct catalog *catalog, struct type *type)
+{
+    g_autoptr(GPtrArray) types = g_ptr_array_new();
+    g_ptr_array_add(types, type);
+    struct uses uses = catalog_uses(catalog, types, REACH_HOLDERS);
+    const struct user *function = uses.functions->len ? (struct user *)uses.functions->data : NULL;
+    const struct user *user = uses.globals->len ? (struct user *)uses.globals->data : function;
+    if (function && location_compare(&function->first_use, &user->first_use) < 0)
+        user = function;
+    return user ? (struct first){user->first_use, user->first_module, 0} : (struct first){0};
+}
+
+static cJSON *where_json(struct request *request, void *item)
+{
+    struct type *type = item;
+    const char *asked = json_text(request->params, "first");
+    struct first first =
+        g_strcmp0(asked, "use") == 0
+            ? first_use(request->catalog, type)
+            : first_definition(request->catalog, type, g_strcmp0(asked, "module") == 0);
+    cJSON *json = type_json(request, type);
+    cJSON *place =
+        json_put(json, "first", first.module ? cJSON_CreateObject() : cJSON_CreateNull());
+    if (!first.module)
+        return json;
     json_put_text(place, "file", first.location.file);
     json_put_size(place, "line", first.location.file ? (gint64)first.location.line : UNKNOWN);
     json_put_text(place, "module", catalog_module(request->catalog, first.module)->path);

@@ -52,11 +52,9 @@ static void visit_attributes(struct scan *scan, LLVMValueRef holder, unsigned pa
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (!kinds[i])
             kinds[i] = LLVMGetEnumAttributeKindForName(names[i], strlen(names[i]));
-        LLVMAttributeRef attribute =
-            LLVMIsAFunction(holder) ? LLVMGetEnumAttributeAtIndex(holder, parameter + 1, kinds[i])
-                                    : LLVMGetCallSiteEnumAttribute(holder, parameter + 1, kinds[i]);
-        if (attribute)
-            ir_struct_of(scan, LLVMGetTypeAttributeValue(attribute));
+        LLVMTypeRef type = ir_attribute_type(holder, parameter, kinds[i]);
+        if (type)
+            ir_struct_of(scan, type);
     }
 }
 
@@ -128,14 +126,9 @@ static void visit_body(struct scan *scan, LLVMValueRef function)
     }
 }
 
-static struct source_function *description_of(struct scan *scan, LLVMValueRef function)
-{
-    return source_function(scan, di_wrap(scan->context, LLVMGetSubprogram(function)));
-}
-
 static void visit_function(struct scan *scan, LLVMValueRef function)
 {
-    struct source_function *source = description_of(scan, function);
+    struct source_function *source = source_function_of(scan, function);
     if (source && LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage &&
         (!source->symbol || strcmp(ir_name(function), source->symbol) < 0))
         source->symbol = ir_name(function);
@@ -163,6 +156,7 @@ static void visit_global(struct scan *scan, LLVMValueRef global)
         if (!variable)
             continue;
         variable->symbol = ir_name(global);
+        variable->exported = !ir_is_local(global);
         variable->initialized |= initializer && !LLVMIsNull(initializer);
         bind(scan, (struct binding){global, .variable = variable, .in_memory = true},
              LLVMDIGlobalVariableExpressionGetExpression(LLVMValueAsMetadata(expression)));
@@ -208,7 +202,7 @@ void discover_ties(struct scan *scan)
             ir_struct_tie(scan, LLVMGlobalGetValueType(binding->value), binding->variable->type);
     }
     EACH_FUNCTION(function, scan->module) {
-        const struct source_function *source = description_of(scan, function);
+        const struct source_function *source = source_function_of(scan, function);
         if (source && source->type && source->type->member_count)
             ir_struct_tie(scan, LLVMGetReturnType(LLVMGlobalGetValueType(function)),
                           source->type->members[0].type);

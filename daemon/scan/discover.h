@@ -11,7 +11,8 @@ struct binding {
     struct source_variable *variable;
     LLVMMetadataRef location;
     const struct di_expression *meaning;
-    bool in_memory; /* `value` is the variable's address, not its value */
+    bool in_memory;                /* `value` is the variable's address, not its value */
+    const struct binding *earlier; /* of the same value; linked by whoever indexes them */
 };
 
 /* Also decides `scan->optimized`. */

@@ -49,6 +49,11 @@ void source_visit(struct scan *scan, di_node node)
         struct_for(scan, node, sizeof node);
 }
 
+struct source_function *source_function_of(struct scan *scan, LLVMValueRef function)
+{
+    return source_function(scan, di_wrap(scan->context, LLVMGetSubprogram(function)));
+}
+
 struct source_function *source_function_around(struct scan *scan, LLVMMetadataRef scope)
 {
     gpointer known;

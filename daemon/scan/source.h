@@ -52,7 +52,8 @@ struct source_function {
     struct source_type *type;
     bool defined;
     const char *symbol; /* NULL when it was only inlined */
-    guint32 user;       /* one more than its position in USAGE_USERS; 0 until it has one */
+    guint64 matched_parameters;
+    guint32 user; /* one more than its position in USAGE_USERS; 0 until it has one */
 };
 
 struct source_variable {
@@ -60,8 +61,8 @@ struct source_variable {
     struct source_type *type;
     struct source_function *function; /* NULL for a global */
     const char *symbol;
+    bool exported;
     bool initialized; /* a global with a value other than zeros */
-    guint32 user;
 };
 
 /* The struct for a node, or NULL for a node of another kind. It is complete once source_settle()
@@ -72,6 +73,9 @@ struct source_variable *source_variable(struct scan *scan, di_node node);
 /* Finds whatever `node` is, or for a tuple its elements. */
 void source_visit(struct scan *scan, di_node node);
 void source_settle(struct scan *scan);
+
+/* What the debug info says about an IR function, or NULL. */
+struct source_function *source_function_of(struct scan *scan, LLVMValueRef function);
 
 /* The function whose body holds this scope. */
 struct source_function *source_function_around(struct scan *scan, LLVMMetadataRef scope);

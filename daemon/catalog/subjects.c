@@ -1,0 +1,119 @@
+#include "daemon/catalog/subjects.h"
+
+/* From about here, reading every module is quicker than asking the postings for each subject. */
+enum { MANY_SUBJECTS = 1500, FEW_SUBJECTS = 32 };
+
+struct search {
+    struct catalog *catalog;
+    const struct usage_visitor *visitor;
+    GHashTable *meanings; /* subject -> struct meaning */
+    GHashTable *externs;  /* the same, for the globals met on the way; may be NULL */
+};
+
+GBytes *usage_open(struct catalog *catalog, gint64 module, struct pack *usage)
+{
+    GBytes *bytes = module_blob(catalog->db, module, BLOB_USAGE);
+    if (!pack_open(usage, &usage_shape, bytes))
+        db_fail_damaged(catalog->db, "a module's uses are malformed");
+    return bytes;
+}
+
+hash_id exported_subject(const struct pack *usage, const struct use_record *use)
+{
+    const struct user_record *user = pack_record(usage, USAGE_USERS, use->user);
+    return user && user->is_exported ? subject_of_symbol(pack_text(usage, user->symbol)) : 0;
+}
+
+/* The nearest route wins, so the order in which modules are read does not matter. */
+static void offer(GHashTable *meanings, hash_id subject, struct meaning meaning)
+{
+    const struct meaning *known = g_hash_table_lookup(meanings, ID_KEY(subject));
+    if (!known || meaning.route->rank < known->route->rank)
+        g_hash_table_insert(meanings, ID_KEY(subject), g_memdup2(&meaning, sizeof meaning));
+}
+
+static void visit_records(const struct search *search, gint64 module, const struct pack *usage,
+                          int section, struct pack_section records)
+{
+    const struct meaning *meaning = NULL;
+    hash_id previous = 0;
+    for (guint32 i = 0; i < records.count; i++) {
+        const hash_id *record =
+            (const hash_id *)((const char *)records.records + (size_t)i * records.width);
+        if (*record != previous)
+            meaning = g_hash_table_lookup(search->meanings, ID_KEY(previous = *record));
+        if (!meaning)
+            continue;
+        const struct use_record *use = section == USAGE_USES ? (const void *)record : NULL;
+        hash_id symbol = use && search->externs ? exported_subject(usage, use) : 0;
+        if (symbol)
+            offer(search->externs, symbol,
+                  (struct meaning){meaning->route, meaning->ambiguous, !use->by_value});
+        if (section == search->visitor->section)
+            search->visitor->visit(search->visitor->owner, module, usage, record, meaning);
+    }
+}
+
+static void visit_module(const struct search *search, gint64 module, const GArray *subjects)
+{
+    struct pack usage;
+    g_autoptr(GBytes) bytes = usage_open(search->catalog, module, &usage);
+    for (int section = USAGE_USES; section <= search->visitor->section; section++) {
+        if (subjects->len > FEW_SUBJECTS)
+            visit_records(search, module, &usage, section, usage.sections[section]);
+        else
+            EACH(const hash_id, subject, subjects)
+                visit_records(search, module, &usage, section,
+                              usage_of_subject(&usage, section, *subject));
+    }
+}
+
+static void run_search(const struct search *search)
+{
+    g_autoptr(GArray) subjects = id_set_new(), modules = id_set_new();
+    GHashTableIter entries;
+    g_hash_table_iter_init(&entries, search->meanings);
+    for (gpointer subject; g_hash_table_iter_next(&entries, &subject, NULL);)
+        g_array_append_vals(subjects, &(hash_id){GPOINTER_TO_SIZE(subject)}, 1);
+    if (subjects->len > MANY_SUBJECTS) {
+        EACH(const struct module, module, catalog_modules(search->catalog))
+            g_array_append_val(modules, module->id);
+    } else {
+        EACH(const hash_id, subject, subjects) {
+            g_autoptr(GArray) mentions = catalog_mentions(search->catalog, *subject);
+            g_array_append_vals(modules, mentions->data, mentions->len);
+        }
+    }
+    id_set_normalize(modules);
+    EACH(const gint64, module, modules)
+        visit_module(search, *module, subjects);
+}
+
+void usage_visit_routes(struct catalog *catalog, const GPtrArray *routes,
+                        const struct usage_visitor *visitor)
+{
+    g_autoptr(GHashTable) meanings = id_table_new(g_free), externs = id_table_new(g_free);
+    EACH_POINTER(const struct route, route, routes) {
+        const struct type_row *row = &route->type->row;
+        /* Another module's declaration of a private name means a type of its own. */
+        bool private = row->flags & (TYPE_INTERNAL | TYPE_LOCAL) && row->flags & TYPE_DEFINED;
+        EACH(const hash_id, reference, type_references(catalog, route->type))
+            if (*reference != row->key || !private)
+                offer(meanings, *reference,
+                      (struct meaning){route,
+                                       *reference != row->id &&
+                                           catalog_resolve(catalog, *reference)->len > 1,
+                                       false});
+    }
+    run_search(&(struct search){catalog, visitor, meanings, externs});
+    run_search(&(struct search){catalog, visitor, externs, NULL});
+}
+
+void usage_visit_subject(struct catalog *catalog, hash_id subject,
+                         const struct usage_visitor *visitor)
+{
+    static const struct route itself = {0};
+    g_autoptr(GHashTable) meanings = id_table_new(g_free);
+    offer(meanings, subject, (struct meaning){.route = &itself});
+    run_search(&(struct search){catalog, visitor, meanings, NULL});
+}

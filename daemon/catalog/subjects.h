@@ -1,0 +1,33 @@
+/* daemon/catalog/subjects.h: finds the usage records that are about some types. */
+#ifndef TL_DAEMON_CATALOG_SUBJECTS_H
+#define TL_DAEMON_CATALOG_SUBJECTS_H
+#include "daemon/catalog/related.h"
+#include "facts/usage.h"
+
+/* What a subject of the usage records stands for. */
+struct meaning {
+    const struct route *route;
+    bool ambiguous; /* it may as well be another type of the same name */
+    bool pointer;   /* it is an extern variable that points to the type */
+};
+
+/* Gets each record of one section, with the module that holds it. */
+struct usage_visitor {
+    int section; /* USAGE_USES or USAGE_ACCESSES */
+    void (*visit)(void *owner, gint64 module, const struct pack *usage, const void *record,
+                  const struct meaning *meaning);
+    void *owner;
+};
+
+/* Visits the records about the types of `routes`, and about the extern variables of those types. */
+void usage_visit_routes(struct catalog *catalog, const GPtrArray *routes,
+                        const struct usage_visitor *visitor);
+void usage_visit_subject(struct catalog *catalog, hash_id subject,
+                         const struct usage_visitor *visitor);
+
+/* New bytes, which `usage` then views. */
+GBytes *usage_open(struct catalog *catalog, gint64 module, struct pack *usage);
+
+/* The subject by which other modules name the global of this use, or 0. */
+hash_id exported_subject(const struct pack *usage, const struct use_record *use);
+#endif

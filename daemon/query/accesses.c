@@ -1,0 +1,131 @@
+#include "daemon/query/accesses.h"
+
+#include <string.h>
+
+#include "common/error.h"
+#include "common/suggest.h"
+#include "daemon/catalog/accesses.h"
+#include "daemon/catalog/related.h"
+#include "daemon/catalog/select.h"
+#include "daemon/query/objects.h"
+
+/* Both a type's name (%struct.T, a.c:T) and a field's path may have dots, so the longest start that
+ * names a type is the type. */
+static GPtrArray *find_types(struct request *request, const char **field, GError **error)
+{
+    const char *text = json_text(request->params, "type");
+    *field = json_text(request->params, "field");
+    g_autofree char *start = g_strdup(text);
+    for (char *dot = strchr(start, '\0');; *dot = '\0') {
+        g_autoptr(GPtrArray) types =
+            catalog_select(request->catalog, start, json_text(request->params, "cwd"));
+        if (types->len && text[dot - start])
+            *field = text + (dot - start) + 1;
+        if (types->len)
+            return g_steal_pointer(&types);
+        dot = strrchr(start, '.');
+        if (!dot || strchr(dot, ':') || json_has(request->params, "field"))
+            return request_select(request, start, error);
+    }
+}
+
+/* Adds the types among `type` and its bases that have the field, and all their fields' names. */
+static void find_owners(struct catalog *catalog, struct type *type, const char *field,
+                        GPtrArray *owners, GHashTable *seen, GPtrArray *names)
+{
+    if (!g_hash_table_add(seen, type))
+        return;
+    if (!field || type_field(catalog, type, field)) {
+        g_ptr_array_add(owners, type);
+        return;
+    }
+    EACH_POINTER(const struct field, other, type_fields(catalog, type))
+        if (other->path)
+            g_ptr_array_add(names, (char *)other->path);
+    g_autoptr(GPtrArray) bases = type_targets(catalog, type, RELATION_BASE);
+    EACH_POINTER(struct type, base, bases)
+        find_owners(catalog, base, field, owners, seen, names);
+}
+
+static bool has_known_fields(const struct type *type)
+{
+    return type_is_defined(type) && !(type->row.flags & TYPE_FROM_IR);
+}
+
+static GPtrArray *field_owners(struct request *request, const GPtrArray *types, const char *field,
+                               GError **error)
+{
+    g_autoptr(GPtrArray) owners = g_ptr_array_new(), names = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    EACH_POINTER(struct type, type, types)
+        find_owners(request->catalog, type, field, owners, seen, names);
+    if (owners->len)
+        return g_steal_pointer(&owners);
+    const struct type *type = types->pdata[0];
+    g_autoptr(GPtrArray) near = suggest(field, names);
+    g_autofree char *hint = suggestion_text(near);
+    request->error_data = cJSON_CreateObject();
+    json_put_texts(request->error_data, "suggestions", near);
+    fail(error, ERROR_NOT_FOUND, "%s has no field '%s'%s",
+         type->row.name ? type->row.name : "the type", field,
+         has_known_fields(type) ? hint
+                                : " that the debug info names; compile with -g -fstandalone-debug");
+    return NULL;
+}
+
+static cJSON *access_json(G_GNUC_UNUSED struct request *request, void *item)
+{
+    const struct access *access = item;
+    cJSON *json = cJSON_CreateObject();
+    json_put_text(json, "function", access->function);
+    json_put_text(json, "field", access->field);
+    json_put_text(json, "access", access_kind_name(access->kind));
+    json_put_flag(json, "whole", access->whole);
+    json_put(json, "location", location_json(access->location));
+    json_put_size(json, "column", access->column ? (gint64)access->column : UNKNOWN);
+    json_put_text(json, "type_id", id_text(access->type->row.id).digits);
+    if (access->ambiguous)
+        json_put_flag(json, "ambiguous", true);
+    if (access->bit_offset != UNKNOWN)
+        json_put_int(json, "bit_offset", access->bit_offset);
+    return json;
+}
+
+static bool is_wanted(const struct request *request, enum access_kind kind)
+{
+    bool reads = json_flag(request->params, "reads"), writes = json_flag(request->params, "writes");
+    return (!reads && !writes) || (reads && kind == ACCESS_READ) ||
+           (writes && kind == ACCESS_WRITE);
+}
+
+cJSON *answer_accesses(struct request *request, GError **error)
+{
+    const char *field;
+    g_autoptr(GPtrArray) types = find_types(request, &field, error);
+    g_autoptr(GPtrArray) owners = types ? field_owners(request, types, field, error) : NULL;
+    if (!owners)
+        return NULL;
+    g_autoptr(GArray) list = ARRAY_OF(struct access);
+    enum precision precision = PRECISION_EXACT;
+    bool fields_known = true;
+    EACH_POINTER(struct type, type, owners) {
+        struct accesses found = catalog_accesses(request->catalog, type, field);
+        precision = MAX(precision, found.precision);
+        fields_known &= has_known_fields(type);
+        EACH(const struct access, access, found.list)
+            g_array_append_vals(list, access, is_wanted(request, access->kind));
+    }
+    if (owners->len > 1)
+        accesses_normalize(list);
+    cJSON *result = cJSON_CreateObject();
+    request_put_array(request, result, "accesses", list, access_json);
+    json_put_text(result, "precision", precision_name(precision));
+    if (precision == PRECISION_INFERRED)
+        result_note(result, "these accesses are inferred from optimised bitcode, so some may be "
+                            "missing or wrong; " HOW_TO_BE_EXACT);
+    if (!fields_known)
+        result_note(result, "no debug info names this type's fields, so only offsets are known; "
+                            "compile with -g -fstandalone-debug");
+    result_note_missing_debug_info(request, result);
+    return result;
+}
