@@ -1,30 +1,319 @@
+/* Who may link what, and when. A link that someone waits for has its program's folder to itself
+ * among such links. It cancels the background link but does not wait for it, since a process at
+ * idle priority may take any time even to die. That is safe because files appear whole, and a
+ * cancelled link deletes none. */
 #include "daemon/link/linker.h"
+
+#include <string.h>
+#include <uv.h>
+
+#include "common/error.h"
+#include "common/limits.h"
+#include "daemon/link/build.h"
+#include "daemon/link/cache.h"
+#include "daemon/link/causes.h"
+#include "daemon/link/quiet.h"
+#include "store/program.h"
+
+/* How much bitcode, over all programs, the daemon links without being asked. */
+#define BACKGROUND_SIZE (128 * MEGABYTE)
+#define CANCEL_CHECK_NANOSECONDS 50000000
+
+struct failure {
+    char *key, *message;
+};
 
 struct linker {
     struct store *store;
+    struct quiet *quiet;
+
+    uv_mutex_t lock;
+    uv_cond_t vacated;
+    GHashTable *claimed;     /* the folders of the links that someone waits for */
+    const char *idle_folder; /* that of the background link, or NULL */
+    GHashTable *failures;    /* the last struct failure, by folder */
+    GPtrArray *held;         /* the path of each struct linked */
 };
+
+/* One try to have one program linked. */
+struct attempt {
+    struct linker *linker;
+    enum priority priority;
+    const struct job *job;
+    struct plan *plan;
+    char *path; /* of the linked program, once there is one */
+    guint runs_linked;
+    GArray *duplicates;
+};
+
+static void failure_free(void *value)
+{
+    struct failure *failure = value;
+    g_free(failure->key);
+    g_free(failure->message);
+    g_free(failure);
+}
+
+static void attempt_clear(struct attempt *attempt)
+{
+    g_clear_pointer(&attempt->plan, plan_free);
+    g_clear_pointer(&attempt->duplicates, g_array_unref);
+    g_free(attempt->path);
+}
+
+static void prune(struct linker *linker, const char *folder, const GPtrArray *keys,
+                  const struct job *job)
+{
+    uv_mutex_lock(&linker->lock);
+    if (job_continues(job, NULL))
+        cache_prune(folder, keys, linker->held);
+    uv_mutex_unlock(&linker->lock);
+}
+
+static void prune_to_plan(const struct attempt *attempt)
+{
+    g_autoptr(GPtrArray) keys = plan_keys(attempt->plan);
+    prune(attempt->linker, attempt->plan->folder, keys, attempt->job);
+}
+
+/* Finds the program linked, or else makes a complete plan. */
+static bool prepare(struct attempt *attempt, const char *program, GError **error)
+{
+    struct store *store = attempt->linker->store;
+    struct db *db = store_read_begin(store, error);
+    if (!db)
+        return false;
+    struct plan *plan = attempt->plan = plan_new(db, store_folder(store), program, error);
+    if (plan)
+        attempt->path = (attempt->priority == PRIORITY_IDLE ? cache_find : cache_find_sound)(
+            plan->folder, plan->key);
+    bool prepared = plan && (attempt->path || plan_complete(plan, db, error));
+    store_read_end(store, db);
+    return prepared;
+}
+
+static void note_outcome(const struct attempt *attempt, const GError *error)
+{
+    struct linker *linker = attempt->linker;
+    uv_mutex_lock(&linker->lock);
+    if (!error) {
+        g_hash_table_remove(linker->failures, attempt->plan->folder);
+    } else if (job_continues(attempt->job, NULL)) {
+        struct failure failure = {g_strdup(attempt->plan->key), g_strdup(error->message)};
+        g_hash_table_insert(linker->failures, g_strdup(attempt->plan->folder),
+                            g_memdup2(&failure, sizeof failure));
+    }
+    uv_mutex_unlock(&linker->lock);
+}
+
+static bool carry_out(struct attempt *attempt, GError **error)
+{
+    const struct plan *plan = attempt->plan;
+    GError *cause = NULL;
+    prune_to_plan(attempt);
+    if (causes_check(plan, &attempt->duplicates, &cause)) {
+        attempt->path =
+            build_program(plan, attempt->priority, attempt->job, &attempt->runs_linked, &cause);
+        if (cause && error_code(cause) == ERROR_LINK)
+            causes_explain(plan, attempt->job, &attempt->duplicates, &cause);
+        else if (cause && error_code(cause) == ERROR_INPUT) /* the worker died */
+            g_prefix_error(&cause, "cannot link the program: ");
+    }
+    note_outcome(attempt, cause);
+    if (cause)
+        g_propagate_error(error, cause);
+    return !cause;
+}
+
+/* Needs the lock. */
+static const char *known_failure(struct linker *linker, const struct plan *plan)
+{
+    const struct failure *failure = g_hash_table_lookup(linker->failures, plan->folder);
+    return failure && strcmp(failure->key, plan->key) == 0 ? failure->message : NULL;
+}
+
+static void set_idle_folder(struct linker *linker, const char *folder)
+{
+    uv_mutex_lock(&linker->lock);
+    linker->idle_folder = folder;
+    uv_mutex_unlock(&linker->lock);
+}
+
+/* Links the program if `allowance` covers it. Either way, drops what the cache has of its past. */
+static void tend_program(struct linker *linker, const char *program, gint64 *allowance,
+                         const struct job *job)
+{
+    struct attempt attempt = {linker, PRIORITY_IDLE, .job = job};
+    store_pin(linker->store);
+    if (prepare(&attempt, program, NULL) && !attempt.path) {
+        if (attempt.plan->modules->len && attempt.plan->size <= *allowance) {
+            set_idle_folder(linker, attempt.plan->folder);
+            carry_out(&attempt, NULL);
+            set_idle_folder(linker, NULL);
+        } else {
+            prune_to_plan(&attempt);
+        }
+    }
+    if (attempt.path)
+        *allowance -= attempt.plan->size <= *allowance ? attempt.plan->size : 0;
+    store_unpin(linker->store);
+    attempt_clear(&attempt);
+}
+
+/* New: the programs' names after a NULL, or NULL when they cannot be read. */
+static GPtrArray *list_programs(struct store *store, GStringChunk *strings)
+{
+    struct db *db = store_read_begin(store, NULL);
+    if (!db)
+        return NULL;
+    g_autoptr(GPtrArray) programs = program_names(db, strings);
+    g_ptr_array_insert(programs, 0, NULL);
+    bool read = db_check(db, NULL);
+    store_read_end(store, db);
+    return read ? g_steal_pointer(&programs) : NULL;
+}
+
+static void tend(void *owner, const struct job *job)
+{
+    struct linker *linker = owner;
+    const char *index = store_folder(linker->store);
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1024);
+    g_autoptr(GPtrArray) programs = list_programs(linker->store, strings);
+    if (!programs)
+        return;
+    g_autoptr(GPtrArray) orphans = cache_folders(index), no_keys = g_ptr_array_new();
+    gint64 allowance = BACKGROUND_SIZE;
+    for (guint i = 0, at; i < programs->len && job_continues(job, NULL); i++) {
+        g_autofree char *folder = cache_folder(index, programs->pdata[i]);
+        if (g_ptr_array_find_with_equal_func(orphans, folder, g_str_equal, &at))
+            g_ptr_array_remove_index_fast(orphans, at);
+        tend_program(linker, programs->pdata[i], &allowance, job);
+    }
+    EACH_POINTER(const char, folder, orphans)
+        prune(linker, folder, no_keys, job);
+}
 
 struct linker *linker_new(struct store *store)
 {
-    return g_memdup2(&(struct linker){store}, sizeof(struct linker));
+    struct linker *linker = g_new0(struct linker, 1);
+    linker->store = store;
+    linker->claimed = g_hash_table_new(g_str_hash, g_str_equal);
+    linker->failures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, failure_free);
+    linker->held = g_ptr_array_new();
+    uv_mutex_init(&linker->lock);
+    uv_cond_init(&linker->vacated);
+    linker->quiet = quiet_new(tend, linker);
+    return linker;
 }
 
 void linker_free(struct linker *linker)
 {
+    quiet_free(linker->quiet);
+    uv_cond_destroy(&linker->vacated);
+    uv_mutex_destroy(&linker->lock);
+    g_ptr_array_unref(linker->held);
+    g_hash_table_unref(linker->failures);
+    g_hash_table_unref(linker->claimed);
     g_free(linker);
 }
 
-void linker_ingest_begin(G_GNUC_UNUSED struct linker *linker)
+void linker_ingest_begin(struct linker *linker)
 {
+    quiet_disturb_begin(linker->quiet);
 }
 
-void linker_ingest_end(G_GNUC_UNUSED struct linker *linker, G_GNUC_UNUSED bool changed)
+void linker_ingest_end(struct linker *linker, bool changed)
 {
+    quiet_disturb_end(linker->quiet, changed);
 }
 
-enum link_state linker_state(G_GNUC_UNUSED struct linker *linker, G_GNUC_UNUSED const char *program,
-                             char **message)
+enum link_state linker_state(struct linker *linker, const char *program, char **message)
 {
     *message = NULL;
+    struct db *db = store_read_begin(linker->store, NULL);
+    if (!db)
+        return LINK_NONE;
+    g_autoptr(plan) now = plan_new(db, store_folder(linker->store), program, NULL);
+    store_read_end(linker->store, db);
+    if (!now || !now->modules->len)
+        return LINK_NONE;
+    uv_mutex_lock(&linker->lock);
+    bool running = g_hash_table_contains(linker->claimed, now->folder) ||
+                   g_strcmp0(linker->idle_folder, now->folder) == 0;
+    g_autofree char *failure = g_strdup(known_failure(linker, now));
+    uv_mutex_unlock(&linker->lock);
+    g_autofree char *path = cache_find(now->folder, now->key);
+    if (path || running)
+        return path ? LINK_DONE : LINK_RUNNING;
+    if (failure) {
+        *message = g_steal_pointer(&failure);
+        return LINK_FAILED;
+    }
+    if (now->size > BACKGROUND_SIZE)
+        *message = g_strdup("a program of this size is linked only when 'typelink link' asks");
     return LINK_NONE;
+}
+
+static bool claim(struct linker *linker, char *folder, const struct job *job, GError **error)
+{
+    uv_mutex_lock(&linker->lock);
+    while (g_hash_table_contains(linker->claimed, folder) && job_continues(job, error))
+        uv_cond_timedwait(&linker->vacated, &linker->lock, CANCEL_CHECK_NANOSECONDS);
+    bool claimed = !g_hash_table_contains(linker->claimed, folder);
+    if (claimed)
+        g_hash_table_add(linker->claimed, folder);
+    uv_mutex_unlock(&linker->lock);
+    return claimed;
+}
+
+/* `result` is held before anyone else can prune the folder. */
+static void vacate(struct linker *linker, const char *folder, const struct linked *result)
+{
+    uv_mutex_lock(&linker->lock);
+    if (result)
+        g_ptr_array_add(linker->held, result->path);
+    g_hash_table_remove(linker->claimed, folder);
+    uv_cond_broadcast(&linker->vacated);
+    uv_mutex_unlock(&linker->lock);
+}
+
+static struct linked *link_claimed(struct linker *linker, const char *program,
+                                   const struct job *job, GArray **duplicates, GError **error)
+{
+    struct attempt attempt = {linker, PRIORITY_NORMAL, .job = job};
+    struct linked *result = NULL;
+    store_pin(linker->store);
+    if (prepare(&attempt, program, error) && (attempt.path || carry_out(&attempt, error))) {
+        result = g_new(struct linked, 1);
+        *result = (struct linked){g_steal_pointer(&attempt.path), attempt.plan->modules->len,
+                                  attempt.plan->runs->len, attempt.runs_linked, linker};
+    }
+    store_unpin(linker->store);
+    if (duplicates)
+        *duplicates = g_steal_pointer(&attempt.duplicates);
+    attempt_clear(&attempt);
+    return result;
+}
+
+struct linked *linker_acquire(struct linker *linker, const char *program, const struct job *job,
+                              GArray **duplicates, GError **error)
+{
+    g_autofree char *folder = cache_folder(store_folder(linker->store), program);
+    struct linked *result = NULL;
+    quiet_disturb_begin(linker->quiet);
+    if (claim(linker, folder, job, error)) {
+        result = link_claimed(linker, program, job, duplicates, error);
+        vacate(linker, folder, result);
+    }
+    quiet_disturb_end(linker->quiet, false);
+    return result;
+}
+
+void linked_release(struct linked *linked)
+{
+    uv_mutex_lock(&linked->linker->lock);
+    g_ptr_array_remove_fast(linked->linker->held, linked->path);
+    uv_mutex_unlock(&linked->linker->lock);
+    g_free(linked->path);
+    g_free(linked);
 }

@@ -1,0 +1,217 @@
+#include "daemon/link/plan.h"
+
+#include <string.h>
+
+#include "common/limits.h"
+#include "daemon/link/cache.h"
+#include "daemon/link/protocol.h"
+#include "store/bitcode.h"
+#include "store/program.h"
+
+/* Raise it whenever the same modules come to give other bytes. */
+#define LINK_VERSION TYPELINK_VERSION "/1"
+
+/* Up to this size, writing runs and reading them back costs more than a second core saves. */
+#define ONE_RUN_SIZE (16 * MEGABYTE)
+
+const struct module *plan_module(const struct plan *plan, guint position)
+{
+    return &g_array_index(plan->modules, struct module, position);
+}
+
+/* Larger runs leave fewer copies of each type for the last stage, and smaller ones less to redo
+ * after an edit. The square root balances the two; rounding keeps it steady as the program grows.
+ */
+static gint64 largest_run(gint64 program_size)
+{
+    const char *chosen = g_getenv("TYPELINK_LINK_RUN_KB");
+    gint64 kilobytes, megabytes = 1;
+    if (chosen && g_ascii_string_to_signed(chosen, 10, 1, G_MAXINT32, &kilobytes, NULL))
+        return kilobytes * 1024;
+    if (program_size <= ONE_RUN_SIZE)
+        return ONE_RUN_SIZE;
+    while (megabytes * megabytes * MEGABYTE < program_size)
+        megabytes *= 2;
+    return megabytes * MEGABYTE;
+}
+
+/* The boundary before the module whose file name has the lowest hash. It stays where it is when
+ * other modules change, come or go. Among equal names, the one nearest the middle. */
+static guint boundary(const struct plan *plan, guint first, guint end)
+{
+    guint best = 0;
+    hash_id lowest = 0;
+    for (guint i = first + 1; i < end; i++) {
+        hash_id rank = id_of_text(strrchr(plan_module(plan, i)->path, '/'));
+        if (!best || rank < lowest || (rank == lowest && i + best < first + end)) {
+            best = i;
+            lowest = rank;
+        }
+    }
+    return best;
+}
+
+static void cut_runs(struct plan *plan, guint first, guint end, gint64 largest)
+{
+    struct run run = {.first = first, .count = end - first};
+    for (guint i = first; i < end; i++)
+        run.size += plan_module(plan, i)->bitcode_size;
+    if (run.size <= largest || run.count == 1) {
+        g_array_append_val(plan->runs, run);
+        return;
+    }
+    guint middle = boundary(plan, first, end);
+    cut_runs(plan, first, middle, largest);
+    cut_runs(plan, middle, end, largest);
+}
+
+static char *take_key(GString *description)
+{
+    g_autoptr(GBytes) bytes = g_string_free_to_bytes(description);
+    return bitcode_content_name(bytes);
+}
+
+static char *program_key(const struct plan *plan)
+{
+    GString *description = g_string_new(LINK_VERSION " program");
+    EACH(const struct run, run, plan->runs) {
+        g_string_append_c(description, '\n');
+        for (guint i = run->first; i < run->first + run->count; i++)
+            g_string_append(description, plan_module(plan, i)->content);
+    }
+    return take_key(description);
+}
+
+static char *run_key(const struct plan *plan, const struct run *run)
+{
+    GString *description = g_string_new(LINK_VERSION " run");
+    for (guint i = run->first; i < run->first + run->count; i++) {
+        g_string_append(description, plan_module(plan, i)->content);
+        g_variant_print_string(plan->hints->pdata[i], description, false);
+    }
+    return take_key(description);
+}
+
+struct plan *plan_new(struct db *db, const char *index, const char *program, GError **error)
+{
+    gint64 number;
+    if (!program_require(db, program, &number, error))
+        return NULL;
+    g_autoptr(plan) made = g_new0(struct plan, 1);
+    made->index = g_strdup(index);
+    made->folder = cache_folder(index, program);
+    made->strings = g_string_chunk_new(1 << 16);
+    made->modules = ARRAY_OF(struct module);
+    made->runs = ARRAY_OF(struct run);
+    module_list(db, number, made->strings, made->modules);
+    if (!db_check(db, error))
+        return NULL;
+    EACH(const struct module, module, made->modules)
+        made->size += module->bitcode_size;
+    cut_runs(made, 0, made->modules->len, largest_run(made->size));
+    made->key = program_key(made);
+    return g_steal_pointer(&made);
+}
+
+void plan_free(struct plan *plan)
+{
+    EACH(struct run, run, plan->runs)
+        g_free(run->key);
+    g_clear_pointer(&plan->symbols, symbol_table_free);
+    g_clear_pointer(&plan->hints, g_ptr_array_unref);
+    g_array_unref(plan->runs);
+    g_array_unref(plan->modules);
+    g_string_chunk_free(plan->strings);
+    g_free(plan->key);
+    g_free(plan->folder);
+    g_free(plan->index);
+    g_free(plan);
+}
+
+struct symbol_hint {
+    const struct symbol_record *record;
+    const char *symbol;
+    guint module;
+    enum hint hint;
+};
+
+static void hint(GArray *hints, const struct symbol *symbol, const struct mention *mention,
+                 enum hint what)
+{
+    struct symbol_hint made = {mention->record, symbol->name, mention->module, what};
+    g_array_append_val(hints, made);
+}
+
+/* In each module's own order, so that a run's key does not depend on the other runs' order. */
+static int compare_hints(const void *first, const void *second)
+{
+    const struct symbol_hint *a = first, *b = second;
+    return a->module != b->module ? COMPARE(a->module, b->module) : COMPARE(a->record, b->record);
+}
+
+/* Follows one symbol through a link of one module after another. */
+static void find_hints(const struct symbol *symbol, GArray *hints)
+{
+    enum strength strongest = STRENGTH_DECLARED, so_far = STRENGTH_DECLARED;
+    EACH_MENTION(mention, symbol)
+    strongest = MAX(strongest, mention_strength(mention));
+    bool wanted = false;
+    EACH_MENTION(mention, symbol)
+    {
+        enum strength strength = mention_strength(mention);
+        bool defined = strength != STRENGTH_DECLARED, on_demand = strength <= STRENGTH_LINKONCE;
+        /* An earlier definition on demand may not have been linked, so this one may still be. */
+        bool may_win = defined && so_far <= STRENGTH_LINKONCE;
+        if (may_win && on_demand && wanted)
+            hint(hints, symbol, mention, HINT_OFFER);
+        if (!on_demand && so_far == STRENGTH_LINKONCE && mention->record->flags & SYMBOL_IN_COMDAT)
+            hint(hints, symbol, mention, HINT_PIN);
+        if (defined && strength > so_far && strength < strongest)
+            hint(hints, symbol, mention, HINT_OVERRIDDEN);
+        wanted |= strength <= STRENGTH_BORROWED;
+        so_far = MAX(so_far, strength);
+    }
+}
+
+bool plan_complete(struct plan *plan, struct db *db, GError **error)
+{
+    plan->symbols = symbol_table_read(db, plan->modules);
+    g_autoptr(GArray) hints = ARRAY_OF(struct symbol_hint);
+    EACH(const struct symbol, symbol, plan->symbols->symbols)
+        find_hints(symbol, hints);
+    g_array_sort(hints, compare_hints);
+    plan->hints = g_ptr_array_new_with_free_func((GDestroyNotify)g_variant_unref);
+    const struct symbol_hint *all = (const struct symbol_hint *)hints->data;
+    for (guint module = 0, at = 0; module < plan->modules->len; module++) {
+        GVariantBuilder own = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(HINTS_FORMAT));
+        for (; at < hints->len && all[at].module == module; at++)
+            g_variant_builder_add(&own, "(ys)", all[at].hint, all[at].symbol);
+        g_ptr_array_add(plan->hints, g_variant_ref_sink(g_variant_builder_end(&own)));
+    }
+    EACH(struct run, run, plan->runs)
+        run->key = run_key(plan, run);
+    return db_check(db, error);
+}
+
+GVariant *plan_pieces(const struct plan *plan, guint first, guint count)
+{
+    GVariantBuilder pieces = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" PIECE_FORMAT));
+    for (guint i = first; i < first + count; i++) {
+        const struct module *module = plan_module(plan, i);
+        g_autofree char *kept = bitcode_path(plan->index, module->content);
+        g_variant_builder_add(&pieces, "(sss@" HINTS_FORMAT ")", kept, module->path,
+                              module->content, plan->hints->pdata[i]);
+    }
+    return g_variant_builder_end(&pieces);
+}
+
+GPtrArray *plan_keys(const struct plan *plan)
+{
+    GPtrArray *keys = g_ptr_array_new();
+    if (plan->modules->len)
+        g_ptr_array_add(keys, plan->key);
+    EACH(const struct run, run, plan->runs)
+        if (run->key && plan->runs->len > 1)
+            g_ptr_array_add(keys, run->key);
+    return keys;
+}

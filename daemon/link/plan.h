@@ -1,0 +1,41 @@
+/* daemon/link/plan.h: what linking one program takes. It follows from the modules alone, so the
+ * output depends neither on the machine nor on what was linked before. */
+#ifndef TL_DAEMON_LINK_PLAN_H
+#define TL_DAEMON_LINK_PLAN_H
+#include "daemon/link/symbols.h"
+
+/* Consecutive modules that one worker links. */
+struct run {
+    guint first, count;
+    gint64 size;
+    char *key; /* NULL before plan_complete() */
+};
+
+typedef struct plan {
+    char *index, *folder; /* the second is the program's part of the cache */
+    GStringChunk *strings;
+    GArray *modules; /* struct module */
+    gint64 size;     /* of their bitcode */
+    GArray *runs;    /* struct run */
+    char *key;       /* of the linked program */
+
+    struct symbol_table *symbols; /* these two are NULL before plan_complete() */
+    GPtrArray *hints;             /* for each module, a GVariant of HINTS_FORMAT */
+} plan;
+
+/* Quick: it reads only the list of modules. Fails with ERROR_NOT_FOUND for an unknown program. */
+struct plan *plan_new(struct db *db, const char *index, const char *program, GError **error);
+void plan_free(struct plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(plan, plan_free)
+
+/* Reads the symbols too. `db` must still have the snapshot that plan_new() saw. */
+bool plan_complete(struct plan *plan, struct db *db, GError **error);
+
+const struct module *plan_module(const struct plan *plan, guint position);
+
+/* Floating: an array of PIECE_FORMAT for these modules of a complete plan. */
+GVariant *plan_pieces(const struct plan *plan, guint first, guint count);
+
+/* New: the keys of the files that a complete plan makes, or as much as is known. Borrows them. */
+GPtrArray *plan_keys(const struct plan *plan);
+#endif

@@ -1,0 +1,59 @@
+/* daemon/link/worker/graph.h: the debug info of some modules as flat arrays, cut down to what
+ * matters for sharing types. */
+#ifndef TL_DAEMON_LINK_WORKER_GRAPH_H
+#define TL_DAEMON_LINK_WORKER_GRAPH_H
+#include "daemon/ir/debug.h"
+#include "facts/id.h"
+
+enum vertex_role {
+    VERTEX_RECORD,      /* a defined struct, class, union or enum: every cycle passes through one */
+    VERTEX_DECLARATION, /* a record that is only named */
+    VERTEX_POINTER,
+    VERTEX_PART, /* any other node that equals its copies and leads to a record: member, typedef...
+                  */
+    VERTEX_USER, /* a node with an identity of its own, such as a variable */
+};
+
+struct vertex {
+    di_node node;
+    hash_id label; /* everything about the node but its edges */
+    guint32 first_edge;
+    guint32 edge_count : 29, role : 3;
+};
+
+struct edge {
+    guint32 operand, target;
+};
+
+/* A record, or the declaration of one. */
+struct named {
+    guint32 vertex;
+    hash_id name; /* 0 when no declaration can stand for it */
+};
+
+typedef struct graph {
+    GArray *vertices; /* a pointer or part comes after the pointers and parts that it leads to */
+    GArray *edges;
+    GArray *records, *declarations; /* struct named */
+} graph;
+
+/* The order of the vertices follows from the modules alone. Labels may hash addresses, so only
+ * their equality means anything. */
+struct graph *graph_read(const GPtrArray *modules);
+void graph_free(struct graph *graph);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(graph, graph_free)
+
+#define EACH_EDGE(item, graph, vertex)                                            \
+    EACH_RECORD(const struct edge, item,                                          \
+                (const struct edge *)(graph)->edges->data + (vertex)->first_edge, \
+                (vertex)->edge_count)
+
+/* Quick, since it runs for every operand of every node, and then in every round. */
+static inline hash_id hash_mix(hash_id hash, guint64 value)
+{
+    __uint128_t product = (__uint128_t)(hash ^ 0x2d358dccaa6c78a5) * 0x9e3779b97f4a7c15;
+    product =
+        (__uint128_t)((guint64)product ^ (guint64)(product >> 64) ^ value) * 0x8bb84b93962eacc9;
+    return (guint64)product ^ (guint64)(product >> 64);
+}
+#endif

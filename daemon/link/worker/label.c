@@ -1,0 +1,175 @@
+#include "daemon/link/worker/label.h"
+
+#include "common/each.h"
+
+enum { DW_TAG_LLVM_ptrauth_type = 0x4300, DEEPEST_SCOPE = 64 };
+
+struct labeller {
+    LLVMDIBuilderRef builder;
+    LLVMModuleRef scratch;
+    GHashTable *files;
+    bool address_spaces; /* the target's pointers may differ in one */
+};
+
+struct labeller *labeller_new(LLVMModuleRef module)
+{
+    struct labeller *made = g_new(struct labeller, 1);
+    made->scratch = LLVMModuleCreateWithNameInContext("", LLVMGetModuleContext(module));
+    made->builder = LLVMCreateDIBuilder(made->scratch);
+    made->files = g_hash_table_new(NULL, NULL);
+    made->address_spaces = !g_regex_match_simple("^(x86_64|i.86|aarch64|arm|thumb|riscv)",
+                                                 LLVMGetTarget(module), 0, 0);
+    return made;
+}
+
+void labeller_free(struct labeller *labeller)
+{
+    LLVMDisposeDIBuilder(labeller->builder);
+    LLVMDisposeModule(labeller->scratch);
+    g_hash_table_unref(labeller->files);
+    g_free(labeller);
+}
+
+/* Whether the type belongs to one module, though others may have one just like it. A debugger looks
+ * for it in that unit alone. (A function's types need no care: their scope is never shared.) */
+static bool is_in_anonymous_namespace(di_node node)
+{
+    for (int depth = 0; depth < DEEPEST_SCOPE && (node = di_part(node, DI_SCOPE)); depth++)
+        if (di_kind(node) == LLVMDINamespaceMetadataKind && !di_part(node, DI_NAME))
+            return true;
+    return false;
+}
+
+static enum vertex_role role_of_composite(LLVMMetadataRef type)
+{
+    if (LLVMGetDINodeTag(type) == DW_TAG_array_type)
+        return VERTEX_PART;
+    return LLVMDITypeGetFlags(type) & LLVMDIFlagFwdDecl ? VERTEX_DECLARATION : VERTEX_RECORD;
+}
+
+bool role_of(di_node node, enum vertex_role *role)
+{
+    if (LLVMGetValueKind(node) != LLVMMetadataAsValueValueKind)
+        return false;
+    LLVMMetadataRef raw = LLVMValueAsMetadata(node);
+    switch (LLVMGetMetadataKind(raw)) {
+    case LLVMDICompositeTypeMetadataKind:
+        *role = role_of_composite(raw);
+        return true;
+    case LLVMDIDerivedTypeMetadataKind: {
+        unsigned tag = LLVMGetDINodeTag(raw);
+        bool points = tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
+                      tag == DW_TAG_rvalue_reference_type;
+        *role = points                            ? VERTEX_POINTER
+                : tag == DW_TAG_LLVM_ptrauth_type ? VERTEX_USER
+                                                  : VERTEX_PART;
+        return true;
+    }
+    case LLVMDISubprogramMetadataKind:
+        *role = di_part(node, DI_UNIT) ? VERTEX_USER : VERTEX_PART;
+        return true;
+    case LLVMMDTupleMetadataKind:
+    case LLVMDISubroutineTypeMetadataKind:
+    case LLVMDITemplateTypeParameterMetadataKind:
+    case LLVMDITemplateValueParameterMetadataKind:
+        *role = VERTEX_PART;
+        return true;
+    case LLVMDICompileUnitMetadataKind:
+    case LLVMDILexicalBlockMetadataKind:
+    case LLVMDILexicalBlockFileMetadataKind:
+    case LLVMDILocalVariableMetadataKind:
+    case LLVMDIGlobalVariableMetadataKind:
+    case LLVMDIGlobalVariableExpressionMetadataKind:
+    case LLVMDIImportedEntityMetadataKind:
+        *role = VERTEX_USER;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static hash_id printed_field(di_node node, const char *field)
+{
+    g_autofree char *value = di_printed_field(node, field);
+    return value ? id_of_text(value) : 0;
+}
+
+/* It has no getter, and printing is slow. A node that LLVM uniques with one built from the same
+ * parts has the usual convention. */
+static hash_id calling_convention(struct labeller *labeller, di_node type)
+{
+    di_node signature = di_part(type, DI_ELEMENTS);
+    unsigned count = di_count(signature);
+    g_autofree LLVMMetadataRef *parts = g_new(LLVMMetadataRef, count + 1);
+    EACH_OPERAND(part, signature)
+        parts[part.at] = part.node ? LLVMValueAsMetadata(part.node) : NULL;
+    LLVMMetadataRef raw = LLVMValueAsMetadata(type);
+    LLVMMetadataRef usual = LLVMDIBuilderCreateSubroutineType(labeller->builder, NULL, parts, count,
+                                                              LLVMDITypeGetFlags(raw));
+    return usual == raw ? 0 : printed_field(type, "cc");
+}
+
+hash_id label_of_fields(struct labeller *labeller, di_node node)
+{
+    LLVMMetadataRef raw = LLVMValueAsMetadata(node);
+    LLVMMetadataKind kind = LLVMGetMetadataKind(raw);
+    if (kind == LLVMMDTupleMetadataKind)
+        return kind;
+    hash_id label = hash_mix(kind, LLVMGetDINodeTag(raw));
+    if (kind == LLVMDISubprogramMetadataKind)
+        return hash_mix(label, LLVMDISubprogramGetLine(raw));
+    if (!di_is_type(node))
+        return label;
+    label = hash_mix(label, (guint64)LLVMDITypeGetLine(raw) << 32 | LLVMDITypeGetFlags(raw));
+    label = hash_mix(label, LLVMDITypeGetAlignInBits(raw));
+    if (kind == LLVMDISubroutineTypeMetadataKind)
+        return hash_mix(label, calling_convention(labeller, node));
+    if (kind == LLVMDICompositeTypeMetadataKind)
+        return is_in_anonymous_namespace(node) ? (guintptr)node : label;
+    return labeller->address_spaces ? hash_mix(label, printed_field(node, "dwarfAddressSpace"))
+                                    : label;
+}
+
+static char *file_text(const char *(*get)(LLVMMetadataRef, unsigned *), LLVMMetadataRef file)
+{
+    unsigned length;
+    const char *text = get(file, &length);
+    return g_strndup(length ? text : "", length);
+}
+
+char *file_spelling(LLVMMetadataRef file)
+{
+    g_autofree char *name = file_text(LLVMDIFileGetFilename, file);
+    g_autofree char *folder = file_text(LLVMDIFileGetDirectory, file);
+    return g_build_filename(g_path_is_absolute(name) ? "" : folder, name, NULL);
+}
+
+hash_id label_of_file(struct labeller *labeller, di_node file)
+{
+    if (di_kind(file) != LLVMDIFileMetadataKind)
+        return (guintptr)file;
+    hash_id label = GPOINTER_TO_SIZE(g_hash_table_lookup(labeller->files, file));
+    if (!label) {
+        g_autofree char *spelling = file_spelling(LLVMValueAsMetadata(file));
+        g_autofree char *path = g_canonicalize_filename(spelling, "/");
+        label = id_of_text(path);
+        g_hash_table_insert(labeller->files, file, ID_KEY(label));
+    }
+    return label;
+}
+
+bool label_has_file(di_node node)
+{
+    return di_part(node, DI_FILE) != NULL;
+}
+
+hash_id label_of_name(di_node record)
+{
+    const char *identifier = di_text(record, DI_IDENTIFIER), *name = di_text(record, DI_NAME);
+    if (identifier)
+        return (guintptr)identifier;
+    di_node scope = di_part(record, DI_SCOPE);
+    if (!name || (scope && di_kind(scope) != LLVMDIFileMetadataKind))
+        return 0;
+    return hash_mix((guintptr)name, LLVMGetDINodeTag(LLVMValueAsMetadata(record)));
+}

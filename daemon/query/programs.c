@@ -1,0 +1,133 @@
+/* program set, list and remove. */
+#include "common/error.h"
+#include "common/path.h"
+#include "daemon/ir/format.h"
+#include "daemon/query/link.h"
+#include "daemon/query/objects.h"
+#include "store/program.h"
+
+static void push_program(cJSON *list, struct db *db, const char *name, GStringChunk *strings)
+{
+    gint64 program;
+    if (!program_require(db, name, &program, NULL))
+        return;
+    g_autoptr(GArray) modules = ARRAY_OF(struct module);
+    module_list(db, program, strings, modules);
+    cJSON *json = json_push_object(list);
+    json_put_text(json, "name", name);
+    cJSON *paths = json_put_array(json, "modules");
+    EACH(const struct module, module, modules)
+        cJSON_AddItemToArray(paths, json_string(module->path));
+}
+
+/* `only` is a program's name, or NULL for all. */
+static void put_programs(cJSON *result, struct catalog *catalog, const char *only)
+{
+    cJSON *list = json_put_array(result, "programs");
+    g_autoptr(GPtrArray) names = program_names(catalog->db, catalog->strings);
+    EACH_POINTER(const char, name, names)
+        if (!only || strcmp(name, only) == 0)
+            push_program(list, catalog->db, name, catalog->strings);
+}
+
+cJSON *answer_program_list(struct request *request, G_GNUC_UNUSED GError **error)
+{
+    cJSON *result = cJSON_CreateObject();
+    put_programs(result, request->catalog, request_program(request));
+    return result;
+}
+
+static bool is_module(struct catalog *catalog, const char *path)
+{
+    return module_by_path(catalog->db, path, catalog->strings, &(struct module){0});
+}
+
+/* New: `paths`, with a folder or archive that is gone replaced by the modules that came from it. A
+ * mistyped path fails here, before it can cost the program its old modules. */
+static GPtrArray *known_paths(struct store *store, const GPtrArray *paths, GError **error)
+{
+    g_autoptr(catalog) index = catalog_open(store, NULL, error);
+    if (!index)
+        return NULL;
+    g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
+    EACH_POINTER(const char, path, paths) {
+        guint before = known->len;
+        g_autofree char *file = ir_input_file(path);
+        if (g_file_test(file, G_FILE_TEST_EXISTS) || is_module(index, path)) {
+            g_ptr_array_add(known, g_strdup(path));
+            continue;
+        }
+        EACH(const struct module, module, catalog_modules(index)) {
+            g_autofree char *container = ir_input_file(module->path);
+            if (path_is_within(container, path))
+                g_ptr_array_add(known, g_strdup(module->path));
+        }
+        if (known->len == before && catalog_check(index, error))
+            fail(error, ERROR_NOT_FOUND,
+                 "%s is neither a file nor a module of this index, so nothing was changed", path);
+        if (known->len == before)
+            return NULL;
+    }
+    return g_steal_pointer(&known);
+}
+
+/* A module whose file cannot be read again is still in the index, and so in the program. */
+static void excuse_known_modules(struct catalog *catalog, struct ingest_report *report)
+{
+    for (guint i = 0; i < report->refused->len;) {
+        const struct notice *notice = &g_array_index(report->refused, struct notice, i);
+        if (!is_module(catalog, notice->path)) {
+            i++;
+            continue;
+        }
+        g_autofree char *message = g_strconcat(
+            "the index's copy is used, since the file was refused: ", notice->message, NULL);
+        notice_add(report->warnings, notice->path, message);
+        g_array_remove_index(report->refused, i);
+    }
+}
+
+cJSON *answer_program_set(struct request *request, GError **error)
+{
+    struct store *store = request->services->store;
+    const char *name = json_text(request->params, "name");
+    if (!*name) {
+        fail(error, ERROR_INVALID_PARAMS, "a program's name cannot be empty");
+        return NULL;
+    }
+    g_autoptr(GPtrArray) given = request_paths(request, "paths", error);
+    g_autoptr(GPtrArray) paths = given ? known_paths(store, given, error) : NULL;
+    if (!paths)
+        return NULL;
+    g_autoptr(ingest_report) report = ingest_report_new();
+    request->changed = true;
+    if (!ingest_add(request->services->ingest, paths, name, PROGRAM_REPLACE, &request->job, report,
+                    error))
+        return NULL;
+    g_autoptr(catalog) index = catalog_open(store, NULL, error);
+    if (!index)
+        return NULL;
+    excuse_known_modules(index, report);
+    g_autoptr(cJSON) result = report_json(report);
+    put_programs(result, index, NULL);
+    return catalog_check(index, error) ? g_steal_pointer(&result) : NULL;
+}
+
+cJSON *answer_program_remove(struct request *request, GError **error)
+{
+    struct store *store = request->services->store;
+    struct db *writer = store_write_begin(store);
+    gint64 program;
+    bool found = program_require(writer, json_text(request->params, "name"), &program, error);
+    if (found)
+        program_remove(writer, program);
+    if (!store_write_end(store, found ? error : NULL) || !found)
+        return NULL;
+    request->changed = true;
+    g_autoptr(catalog) index = catalog_open(store, NULL, error);
+    if (!index)
+        return NULL;
+    g_autoptr(cJSON) result = cJSON_CreateObject();
+    put_programs(result, index, NULL);
+    return catalog_check(index, error) ? g_steal_pointer(&result) : NULL;
+}
