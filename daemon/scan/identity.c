@@ -141,8 +141,11 @@ static void name_type(struct scan *scan, struct source_type *type)
     }
     const struct scope *scope = scope_of(scan, di_part(type->node, DI_SCOPE), 0);
     type->qualified_name = join(scan, scope, name);
-    if (type->shape == SHAPE_TYPEDEF)
+    if (type->shape == SHAPE_TYPEDEF) {
+        /* Clang 22 may put a template's typedef in the scope of any of its instances. */
+        type->spelled_name = di_is_type(di_part(type->node, DI_SCOPE)) || scope->local ? name : type->qualified_name;
         return;
+    }
     type->flags |= (scope->local ? TYPE_LOCAL : 0) |
                    (type->naming_typedef ? TYPE_TYPEDEF_NAMED : 0) |
                    (strstr(type->qualified_name, ANONYMOUS_NAMESPACE) ? TYPE_INTERNAL : 0);
@@ -211,7 +214,7 @@ static hash_id hash_spelling(struct scan *scan, struct source_type *type)
     if (type->spelling || scan->depth > DEEPEST_TYPE)
         return type->spelling;
     scan->depth++;
-    hash_id hash = id_add_text(type->tag, type->qualified_name ? type->qualified_name : type->name);
+    hash_id hash = id_add_text(type->tag, type->spelled_name ? type->spelled_name : type->name);
     hash = id_add_number(hash, hash_spelling(scan, type->base));
     if (type->tag == DW_TAG_ptr_to_member_type)
         hash = id_add_number(hash,

@@ -43,6 +43,7 @@ struct source_type {
     struct source_type *definition;     /* of a declaration, when the module has one too */
     /* These are filled in by identity.c when first asked for. */
     const char *qualified_name;
+    const char *spelled_name; /* of a typedef: qualified only by namespaces */
     hash_id key, id, nameless, ir_name, spelling;
     unsigned natural_align;
 };

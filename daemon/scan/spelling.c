@@ -134,7 +134,7 @@ static void spell(struct speller *speller, struct source_type *type, GString *be
     } else if (type->shape == SHAPE_TYPEDEF && (speller->resolve || !type->name)) {
         spell(speller, type->base, before, after);
     } else if (type->name) { /* Rust names its pointers too */
-        append_word(before, type->qualified_name ? type->qualified_name : type->name);
+        append_word(before, type->spelled_name ? type->spelled_name : type->name);
     } else if (type->shape == SHAPE_POINTER) {
         spell_pointer(speller, type, before, after);
     } else if (type->vector) {

@@ -269,9 +269,11 @@ static void visit_binding(struct walk *walk, const struct binding *binding)
     int kept = 0;
     bool has_own = false, has_other_type = false;
     EACH_RECORD(const struct place, place, places.found, (size_t)places.count) {
-        if (place->origin == PLACE_VARIABLE && place->step == 0 && place->type == wanted)
+        /* A variable that is bound later was made from this one, as by container_of(). */
+        bool variable = place->origin == PLACE_VARIABLE;
+        if (variable && (place->binding >= binding || (place->step == 0 && place->type == wanted)))
             continue;
-        has_own |= place->owner == binding->variable->function;
+        has_own |= variable && place->binding->variable->function == binding->variable->function;
         has_other_type |= place->offset || place->type != wanted;
         places.found[kept++] = *place;
     }

@@ -367,7 +367,9 @@ static void record_inferred(struct descent *descent)
 void fields_record(struct recorder *recorder, const struct places *places,
                    const struct touch *touch)
 {
-    if (!places->count || touch->size == 0)
+    /* Clang initialises a local variable by copying a private constant, which the source lacks. */
+    if (!places->count || touch->size == 0 ||
+        (LLVMIsAGlobalVariable(places->base) && LLVMGetLinkage(places->base) == LLVMPrivateLinkage))
         return;
     struct descent descent = {recorder, places, touch, touch->size == UNKNOWN ? 1 : touch->size,
                               .reached = 0};

@@ -138,7 +138,7 @@ static void add_bindings(struct places *places, const struct binding *binding,
             places->count--;
         add_typed(places, binding->function ? PLACE_VARIABLE : PLACE_BASE, type,
                   offset + (binding->in_memory ? fragment : 0), trail)
-            ->owner = binding->variable->function;
+            ->binding = binding;
     }
 }
 
@@ -379,7 +379,7 @@ const struct place *places_choose(const struct places *places,
     EACH_RECORD(const struct place, place, places->found, (size_t)places->count) {
         if (place->origin == PLACE_ALIAS)
             return place;
-        if (place->origin == PLACE_VARIABLE && place->owner == function &&
+        if (place->origin == PLACE_VARIABLE && place->binding->variable->function == function &&
             place->step <= boundary) {
             boundary = place->step;
             has_own_record |= source_is_record(place->type);

@@ -9,7 +9,7 @@
 enum place_origin {
     PLACE_MEMBER,   /* the code selects a member of this struct */
     PLACE_ELEMENT,  /* the code steps through an array of it */
-    PLACE_VARIABLE, /* a variable of `owner` points to it, or is it */
+    PLACE_VARIABLE, /* a local variable points to it, or is it */
     PLACE_BASE,     /* the address starts at a global, a temporary, a loaded pointer or a result */
     PLACE_ALIAS,    /* alias analysis names it */
 };
@@ -21,7 +21,7 @@ struct place {
     gint64 offset; /* bits */
     bool indexed;  /* a variable index, other than over whole objects, leads on from `offset` */
     gint64 member_size;            /* PLACE_MEMBER: of the member selected */
-    struct source_function *owner; /* PLACE_VARIABLE */
+    const struct binding *binding; /* PLACE_VARIABLE */
     int step; /* how many address computations lie between here and the pointer */
 };
 
