@@ -3,11 +3,13 @@ VERSION := 0.1.0
 LLVM_MAJOR := 22
 LLVM_CONFIG ?= llvm-config-$(LLVM_MAJOR)
 BUILD ?= build
+# LLVM spends a fifth of its reading time in malloc. Empty it to use the C library's.
+ALLOCATOR ?= -lmimalloc
 CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
 JOBS := $(shell nproc)
 
-sources = $(sort $(shell find $(1) -name '*.c'))
+sources = $(sort $(foreach folder,$(wildcard $(1)),$(shell find $(folder) -name '*.c')))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 COMMON_SOURCES := $(call sources,common)
 CLIENT_SOURCES := $(call sources,client)
@@ -20,9 +22,8 @@ CLIENT_PACKAGES := glib-2.0 libcjson libxxhash
 DAEMON_PACKAGES := $(CLIENT_PACKAGES) libuv sqlite3
 INCLUDES = $(call once,INCLUDES,pkg-config --cflags-only-I $(DAEMON_PACKAGES))
 LLVM_INCLUDE = $(call once,LLVM_INCLUDE,$(LLVM_CONFIG) --includedir)
-LLVM_LIBS = $(call once,LLVM_LIBS,$(LLVM_CONFIG) --ldflags --libs)
-CLIENT_LIBS = $(call once,CLIENT_LIBS,pkg-config --libs $(CLIENT_PACKAGES)) -lm
-DAEMON_LIBS = $(call once,DAEMON_LIBS,pkg-config --libs $(DAEMON_PACKAGES)) $(LLVM_LIBS) -liberty -lm
+CLIENT_LIBS = $(shell pkg-config --libs $(CLIENT_PACKAGES)) -lm
+DAEMON_LIBS = $(shell pkg-config --libs $(DAEMON_PACKAGES); $(LLVM_CONFIG) --ldflags --libs) -liberty -lm
 SOURCE_FLAGS = -std=c17 -D_GNU_SOURCE -DTYPELINK_VERSION='"$(VERSION)"' -I. \
                $(INCLUDES:-I%=-isystem %) -isystem $(LLVM_INCLUDE) \
                -Wall -Wextra -Wstrict-prototypes $(CPPFLAGS)
@@ -36,7 +37,7 @@ $(BUILD)/typelink: $(call objects,$(CLIENT_SOURCES) $(COMMON_SOURCES))
 
 $(BUILD)/typelinkd: $(call objects,$(DAEMON_SOURCES) $(COMMON_SOURCES))
 	@echo "  LD $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(DAEMON_LIBS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(ALLOCATOR) $(DAEMON_LIBS)
 
 $(BUILD)/obj/%.o: %.c Makefile | check-llvm
 	@mkdir -p $(@D)

@@ -1,7 +1,7 @@
 # tests/cases and examples/ are input for typelink, whose tests name their line numbers.
 LINTED_SOURCES := $(SOURCES) $(call sources,$(filter-out tests/cases/ tests/e2e/,$(wildcard tests/*/)))
 FORMATTED := $(LINTED_SOURCES) $(shell find common facts store daemon client tests -name '*.h' ! -path 'tests/cases/*')
-TYPED_PYTHON := $(shell find scripts tests/bench -name '*.py')
+TYPED_PYTHON := $(shell find scripts $(wildcard tests/bench) -name '*.py')
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(LINTED_SOURCES))
 
 .PHONY: lint lint-format lint-python format

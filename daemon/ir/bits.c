@@ -85,6 +85,12 @@ guint64 bits_written(LLVMValueRef store)
     return width_of(value) ? ~kept_bits(value, LLVMGetOperand(store, 1), 0) : ALL_BITS;
 }
 
+/* A sum's bits depend on the operands' bits up to the same position. */
+static guint64 with_carries(guint64 bits)
+{
+    return bits ? ALL_BITS >> __builtin_clzll(bits) : 0;
+}
+
 static guint64 demanded_bits(LLVMValueRef value, LLVMValueRef address, int depth);
 
 static guint64 demanded_by(LLVMValueRef user, LLVMValueRef value, LLVMValueRef address, int depth)
@@ -107,6 +113,14 @@ static guint64 demanded_by(LLVMValueRef user, LLVMValueRef value, LLVMValueRef a
         return constant_operand(user, &constant) ? RESULT & constant : RESULT;
     case LLVMOr:
         return constant_operand(user, &constant) ? RESULT & ~constant : RESULT;
+    case LLVMAdd: { /* no carry starts below the lowest bit of a constant */
+        guint64 result = RESULT,
+                lowest = constant_operand(user, &constant) ? constant & -constant : 1;
+        return result | (with_carries(result) & ~(lowest - 1));
+    }
+    case LLVMSub:
+    case LLVMMul:
+        return with_carries(RESULT);
     case LLVMXor:
     case LLVMTrunc:
     case LLVMZExt:

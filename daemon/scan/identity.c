@@ -143,7 +143,8 @@ static void name_type(struct scan *scan, struct source_type *type)
     type->qualified_name = join(scan, scope, name);
     if (type->shape == SHAPE_TYPEDEF) {
         /* Clang 22 may put a template's typedef in the scope of any of its instances. */
-        type->spelled_name = di_is_type(di_part(type->node, DI_SCOPE)) || scope->local ? name : type->qualified_name;
+        type->spelled_name =
+            di_is_type(di_part(type->node, DI_SCOPE)) || scope->local ? name : type->qualified_name;
         return;
     }
     type->flags |= (scope->local ? TYPE_LOCAL : 0) |

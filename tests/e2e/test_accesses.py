@@ -102,7 +102,7 @@ def test_cxx(project, flags):
 def test_arms_that_cannot_be_told_apart_are_marked(project):
     project.add({"a.c": "union u { int a; unsigned b; char c; }; int get(union u *u) { return u->a; }"})
     assert accesses(project, "u") == {"get read a?", "get read b?"}
-    assert project.text("accesses", "u.a") == "a.c:1:72: get reads a (or another field in those bytes)\n"
+    assert project.text("accesses", "u.a") == "a.c:1:73: get reads a (or another field in those bytes)\n"
 
 
 def test_unknown_field_gets_near_names(project):

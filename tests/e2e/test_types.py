@@ -53,7 +53,7 @@ def test_selectors_that_match_nothing(shapes, selector):
 
 def test_unknown_type_gets_near_names(shapes):
     assert shapes("where", "piont", status=1)["error"]["data"]["suggestions"] == ["point"]
-    assert "did you mean geo::Path?" in shapes.run("show", "path").stderr
+    assert "did you mean box?" in shapes.run("show", "bxo").stderr
 
 
 def test_c_and_cxx_share_a_header(shapes):

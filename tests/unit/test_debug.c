@@ -9,7 +9,8 @@ static const char source[] =
     "!llvm.module.flags = !{!99}\n"
     "!99 = !{i32 2, !\"Debug Info Version\", i32 3}\n"
     "!0 = distinct !DICompileUnit(language: DW_LANG_C_plus_plus, file: !1, producer: \"maker\","
-    " emissionKind: FullDebug, enums: !{!2}, retainedTypes: !{!3, !8}, globals: !{!6}, imports: !{!7})\n"
+    " emissionKind: FullDebug, enums: !{!2}, retainedTypes: !{!3, !8}, globals: !{!6}, imports: "
+    "!{!7})\n"
     "!1 = !DIFile(filename: \"a.cpp\", directory: \"/\")\n"
     "!2 = !DICompositeType(tag: DW_TAG_enumeration_type, name: \"E\","
     " elements: !{!DIEnumerator(name: \"value: 1\", value: -5)})\n"
@@ -72,7 +73,8 @@ static void check_entities(di_node unit)
 static void test_parts(void)
 {
     LLVMContextRef context = LLVMContextCreate();
-    LLVMMemoryBufferRef text = LLVMCreateMemoryBufferWithMemoryRange(source, strlen(source), "", true);
+    LLVMMemoryBufferRef text =
+        LLVMCreateMemoryBufferWithMemoryRange(source, strlen(source), "", true);
     LLVMModuleRef module;
     char *message = NULL;
     LLVMParseIRInContext2(context, text, &module, &message);
