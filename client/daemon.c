@@ -35,15 +35,19 @@ static char *daemon_program(GError **error)
 
 bool daemon_start(const char *index, GError **error)
 {
-    g_autofree char *program = daemon_program(error);
+    /* The lock passes to the daemon as its standard input, so of many first clients one starts it.
+     */
+    IO_AUTOCLOSE int lock = endpoint_lock(index, error);
+    g_autofree char *program = lock >= 0 ? daemon_program(error) : NULL;
     if (!program)
         return false;
     /* GLib closes every other descriptor, so the daemon keeps none of a build's pipes. */
-    char *arguments[] = {program, "--detach", "--index", (char *)index, NULL};
+    const char *arguments[] = {program, "--detach", TYPELINK_VERSION, "--index", index, NULL};
     IO_AUTOCLOSE int messages = -1;
     g_autoptr(GError) cause = NULL;
-    if (!g_spawn_async_with_pipes(NULL, arguments, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
-                                  NULL, NULL, NULL, &messages, &cause))
+    if (!g_spawn_async_with_pipes_and_fds(NULL, arguments, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
+                                          NULL, lock, -1, -1, NULL, NULL, 0, NULL, NULL, NULL,
+                                          &messages, &cause))
         return fail(error, ERROR_DAEMON, "cannot start the daemon: %s", cause->message);
     g_autoptr(GString) complaint = g_string_new(NULL);
     io_read_to_end(messages, complaint);

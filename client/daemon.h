@@ -7,6 +7,6 @@
 /* A connected socket, or -1. `error` stays unset when there is simply no daemon. */
 int daemon_dial(const char *index, int *pid, GError **error);
 
-/* Returns once a new daemon listens, or has found that another holds the index. */
+/* Returns once a new daemon listens. `error` stays unset when another process holds the index. */
 bool daemon_start(const char *index, GError **error);
 #endif

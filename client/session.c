@@ -9,13 +9,17 @@
 
 #include "client/daemon.h"
 #include "client/terminal.h"
+#include "common/endpoint.h"
 #include "common/error.h"
 #include "common/io.h"
 #include "common/path.h"
 
 #define INDEX_NAME ".typelink"
 #define RESULT_START "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":"
-#define PATIENCE_MICROSECONDS (30 * G_USEC_PER_SEC)
+
+/* How long a daemon may take to come, to go or to say its version. Another user's stays longer. */
+enum { PATIENCE_SECONDS = 30, FOREIGN_PATIENCE_SECONDS = 3 };
+enum { LONGEST_PAUSE_MILLISECONDS = 50, MOST_TRIES = 20 };
 
 char *index_above(const char *folder)
 {
@@ -58,11 +62,24 @@ static bool read_more(struct session *session)
 {
     char bytes[1 << 16];
     ssize_t count = TEMP_FAILURE_RETRY(read(session->socket, bytes, sizeof bytes));
-    if (count > 0)
+    if (count > 0) {
         lines_feed(&session->input, bytes, count);
+        return true;
+    }
+    /* A socket that is closed with input waiting resets its peer. */
+    if (!session->loss)
+        session->loss = count == 0 ? LOSS_ENDED : errno == ECONNRESET ? LOSS_UNREAD : LOSS_SILENT;
+    disconnect(session);
+    return false;
+}
+
+static void explain_loss(const struct session *session, GError **error)
+{
+    if (session->loss == LOSS_SILENT)
+        fail(error, ERROR_DAEMON, "the daemon does not answer; end it with 'kill -9 %d'",
+             session->daemon_pid);
     else
-        disconnect(session);
-    return count > 0;
+        fail(error, ERROR_DAEMON, "the daemon ended before it answered; run the command again");
 }
 
 /* Handles a line that is not a result. Sets `error` when it is an error response. */
@@ -112,8 +129,7 @@ static GString *await_result(struct session *session, GError **error)
         if (line)
             handle_line(session, line, &failure);
         else if (!read_more(session))
-            fail(&failure, ERROR_DAEMON,
-                 "the daemon ended before it answered; run the command again");
+            explain_loss(session, &failure);
     }
     g_propagate_error(error, g_steal_pointer(&failure));
     return NULL;
@@ -127,44 +143,92 @@ static GString *exchange(struct session *session, const char *method, const cJSO
     if (params)
         json_append(g_string_append(line, ",\"params\":"), params);
     g_string_append(line, "}\n");
-    /* If sending fails, reading tells why. */
+    g_clear_pointer(&session->error_data, cJSON_Delete);
     for (ssize_t sent = 0; line->len && sent >= 0; g_string_erase(line, 0, MAX(sent, 0)))
         sent = TEMP_FAILURE_RETRY(send(session->socket, line->str, line->len, MSG_NOSIGNAL));
+    session->loss = line->len ? LOSS_UNREAD : LOSS_NONE; /* a refusal may still wait to be read */
     GString *result = await_result(session, error);
     progress_erase();
     handle_notifications(session);
     return result;
 }
 
-static void stop_daemon(struct session *session, bool let_finish)
+/* With 0, reads wait for as long as it takes. */
+static void set_patience(const struct session *session, int seconds)
+{
+    struct timeval timeout = {.tv_sec = seconds};
+    setsockopt(session->socket, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
+}
+
+static bool dial(struct session *session, GError **error)
+{
+    session->socket = daemon_dial(session->index, &session->daemon_pid, error);
+    if (session->socket >= 0)
+        set_patience(session, PATIENCE_SECONDS);
+    return session->socket >= 0;
+}
+
+/* False when the daemon did not take the request, and must not be hurried. */
+static bool stop_daemon(struct session *session, bool let_finish)
 {
     IO_AUTOCLOSE int process = pidfd_open(session->daemon_pid, 0);
     g_autoptr(cJSON) params = cJSON_CreateObject();
     json_put_flag(params, "wait", let_finish);
-    g_autoptr(GError) refusal = NULL;
-    g_autoptr(GString) result = exchange(session, "stop", params, &refusal);
+    g_autoptr(GString) result = exchange(session, "stop", params, NULL);
     disconnect(session);
-    if (!result && error_code(refusal) != ERROR_DAEMON) /* it is full, or is another version */
+    if (session->loss == LOSS_SILENT)
+        pidfd_send_signal(process, SIGKILL, NULL, 0);
+    else if (!result && !let_finish) /* it is full, or is leaving already */
         pidfd_send_signal(process, SIGTERM, NULL, 0);
+    else if (!result)
+        return false;
     if (process >= 0)
         TEMP_FAILURE_RETRY(poll(&(struct pollfd){.fd = process, .events = POLLIN}, 1, -1));
+    return true;
 }
 
-/* A daemon that has answered stays for as long as the connection. False when it should be tried
- * again: the daemon was leaving, or was another version and has been stopped. */
+/* False without `error` when it should be tried again: the daemon was leaving, or was another
+ * version and has been stopped. */
 static bool greet(struct session *session, GError **error)
 {
     g_autoptr(GError) failure = NULL;
     g_autoptr(GString) text = exchange(session, "version", NULL, &failure);
     g_autoptr(cJSON) result = text ? cJSON_Parse(text->str) : NULL;
-    if (g_strcmp0(json_text(result, "version"), TYPELINK_VERSION) == 0)
+    if (g_strcmp0(json_text(result, "version"), TYPELINK_VERSION) == 0) {
+        set_patience(session, 0);
         return true;
-    if (failure && error_code(failure) == ERROR_LIMIT)
+    }
+    if (failure && (error_code(failure) == ERROR_LIMIT || session->loss == LOSS_SILENT))
         g_propagate_error(error, g_steal_pointer(&failure));
     else if (session->socket >= 0)
         stop_daemon(session, true);
     disconnect(session);
     return false;
+}
+
+/* For a process that holds the index and does not listen: a daemon that is coming or going. */
+struct wait {
+    int pauses;
+    gint64 milliseconds;
+};
+
+static bool wait_for_holder(const struct session *session, struct wait *wait, GError **error)
+{
+    if (wait->milliseconds > FOREIGN_PATIENCE_SECONDS * 1000 && endpoint_is_foreign(session->index))
+        return fail(error, ERROR_DAEMON,
+                    "the index %s belongs to another user, whose daemon is running; name one of "
+                    "your own with --index",
+                    session->index);
+    if (wait->milliseconds > PATIENCE_SECONDS * 1000)
+        return fail(error, ERROR_DAEMON,
+                    "the daemon that holds %s is out of reach: it is finishing a long request, or "
+                    "has another user, container or TYPELINK_SOCKET_DIR",
+                    session->index);
+    wait->pauses++;
+    int pause = MIN(2 * wait->pauses, LONGEST_PAUSE_MILLISECONDS);
+    g_usleep(pause * G_TIME_SPAN_MILLISECOND);
+    wait->milliseconds += pause;
+    return true;
 }
 
 static bool find_folder(const struct session *session, GError **error)
@@ -185,19 +249,18 @@ bool session_connect(struct session *session, GError **error)
     if (session->socket >= 0)
         return true;
     g_autoptr(GError) failure = NULL;
-    gint64 deadline = g_get_monotonic_time() + PATIENCE_MICROSECONDS;
-    for (int attempt = 0; !failure && find_folder(session, &failure); attempt++) {
-        session->socket = daemon_dial(session->index, &session->daemon_pid, &failure);
-        if (session->socket >= 0 && greet(session, &failure))
+    struct wait wait = {0};
+    for (int starts = 0; !failure && find_folder(session, &failure);) {
+        if (dial(session, &failure) && greet(session, &failure))
             return true;
-        if (!failure && attempt > 2 && g_get_monotonic_time() > deadline)
+        if (!failure && starts == MOST_TRIES)
             fail(&failure, ERROR_DAEMON,
-                 "no daemon of this version answers for %s; another user's may hold it",
+                 "the daemon ends as soon as it starts; to see why, run 'typelinkd --index %s'",
                  session->index);
-        if (!failure) {
-            g_usleep(MIN(attempt * attempt, 50) * 10 * G_TIME_SPAN_MILLISECOND);
-            daemon_start(session->index, &failure);
-        }
+        else if (!failure && daemon_start(session->index, &failure))
+            starts++;
+        else if (!failure)
+            wait_for_holder(session, &wait, &failure);
     }
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;
@@ -206,7 +269,19 @@ bool session_connect(struct session *session, GError **error)
 GString *session_call_text(struct session *session, const char *method, const cJSON *params,
                            GError **error)
 {
-    return session_connect(session, error) ? exchange(session, method, params, error) : NULL;
+    /* A request that a leaving daemon never read goes to the next one. A subscriber must know. */
+    for (int tries = 1; session_connect(session, error); tries++) {
+        g_autoptr(GError) failure = NULL;
+        GString *result = exchange(session, method, params, &failure);
+        if (result)
+            return result;
+        if (session->socket >= 0 || session->loss != LOSS_UNREAD || session->notified ||
+            tries == MOST_TRIES) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            break;
+        }
+    }
+    return NULL;
 }
 
 cJSON *session_call(struct session *session, const char *method, const cJSON *params,
@@ -225,11 +300,15 @@ bool session_stop(struct session *session, bool let_finish, GError **error)
         return true;
     g_autoptr(GError) failure = NULL;
     disconnect(session);
-    session->socket = daemon_dial(session->index, &session->daemon_pid, &failure);
-    if (session->socket >= 0)
-        stop_daemon(session, let_finish);
-    if (!failure)
-        return true;
+    for (struct wait wait = {0}; !failure;) {
+        if (dial(session, &failure) && stop_daemon(session, let_finish))
+            return true;
+        IO_AUTOCLOSE int lock = failure ? -1 : endpoint_lock(session->index, &failure);
+        if (lock >= 0)
+            return true;
+        if (!failure)
+            wait_for_holder(session, &wait, &failure);
+    }
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;
 }

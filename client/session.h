@@ -10,6 +10,12 @@ typedef struct session {
     int socket;  /* -1 until the first call */
     int daemon_pid;
     struct lines input;
+    enum {
+        LOSS_NONE,
+        LOSS_UNREAD,
+        LOSS_SILENT,
+        LOSS_ENDED
+    } loss;            /* why the last call had no answer */
     cJSON *error_data; /* of the last failed call */
 
     /* Gets each notification but `progress`, which is drawn on a terminal. May be NULL. */

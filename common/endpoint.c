@@ -1,7 +1,9 @@
 #include "common/endpoint.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -9,6 +11,7 @@
 #include <xxhash.h>
 
 #include "common/error.h"
+#include "common/io.h"
 
 static bool make_private_folder(const char *folder, GError **error)
 {
@@ -32,6 +35,10 @@ char *endpoint_path(const char *index, GError **error)
         return NULL;
     }
     const char *chosen = g_getenv("TYPELINK_SOCKET_DIR");
+    if (chosen && *chosen && !g_path_is_absolute(chosen)) {
+        fail(error, ERROR_DAEMON, "TYPELINK_SOCKET_DIR must be an absolute path, not '%s'", chosen);
+        return NULL;
+    }
     g_autofree char *folder = chosen && *chosen ? g_canonicalize_filename(chosen, NULL)
                                                 : g_strdup_printf("/tmp/typelink-%u", geteuid());
     if (!make_private_folder(folder, error))
@@ -43,6 +50,24 @@ char *endpoint_path(const char *index, GError **error)
         return g_steal_pointer(&path);
     fail(error, ERROR_DAEMON, "TYPELINK_SOCKET_DIR is too long for a socket address: %s", folder);
     return NULL;
+}
+
+int endpoint_lock(const char *index, GError **error)
+{
+    int fd = open(index, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
+        return fd;
+    if (errno != EWOULDBLOCK)
+        fail_errno(error, ERROR_STORAGE, "cannot open the index %s", index);
+    io_close(&fd);
+    return -1;
+}
+
+bool endpoint_is_foreign(const char *index)
+{
+    g_autofree char *database = g_build_filename(index, DATABASE_NAME, NULL);
+    struct stat status;
+    return stat(database, &status) == 0 && status.st_uid != geteuid();
 }
 
 bool endpoint_peer_is_owner(int socket, int *pid)

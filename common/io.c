@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/error.h"
+#include "common/path.h"
 
 bool io_read_all(int fd, void *bytes, size_t length)
 {
@@ -47,16 +49,46 @@ void io_close(int *fd)
     *fd = -1;
 }
 
+static bool give_name(int fd, const char *path)
+{
+    g_autofree char *open_file = g_strdup_printf("/proc/self/fd/%d", fd);
+    if (linkat(AT_FDCWD, open_file, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0)
+        return true;
+    /* The old file gives way only to one that is on the disk. */
+    if (errno != EEXIST || fsync(fd) != 0)
+        return false;
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *passing =
+        g_strdup_printf("%s/" IO_PASSING_PREFIX "%08x", folder, g_random_int());
+    if (linkat(AT_FDCWD, open_file, AT_FDCWD, passing, AT_SYMLINK_FOLLOW) != 0)
+        return false;
+    if (rename(passing, path) == 0)
+        return true;
+    int cause = errno;
+    unlink(passing);
+    errno = cause;
+    return false;
+}
+
 bool io_replace_file(const char *path, const void *bytes, size_t length, GError **error)
 {
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) {
         IO_AUTOCLOSE int fd = open(path, O_WRONLY | O_CLOEXEC);
         return (fd >= 0 && io_write_all(fd, bytes, length)) ||
                fail_errno(error, ERROR_STORAGE, "cannot write %s", path);
     }
+    g_autofree char *target = path_resolve(NULL, path), *folder = g_path_get_dirname(target);
+    mode_t mode = exists ? old.st_mode & ACCESSPERMS : DEFFILEMODE;
+    /* A file without a name vanishes with a killed process. NFS and FAT have no such files. */
+    IO_AUTOCLOSE int fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    if (fd >= 0 || errno != EOPNOTSUPP)
+        return (fd >= 0 && io_write_all(fd, bytes, length) && give_name(fd, target)) ||
+               fail_errno(error, ERROR_STORAGE, "cannot write %s", path);
     g_autoptr(GError) cause = NULL;
-    return g_file_set_contents_full(path, bytes, length, G_FILE_SET_CONTENTS_CONSISTENT, 0666,
-                                    &cause) ||
+    return g_file_set_contents_full(
+               target, bytes, length,
+               G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, mode, &cause) ||
            fail(error, ERROR_STORAGE, "cannot write %s: %s", path, cause->message);
 }

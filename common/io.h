@@ -13,7 +13,10 @@ bool io_write_all(int fd, const void *bytes, size_t length);
 #define IO_AUTOCLOSE __attribute__((cleanup(io_close)))
 void io_close(int *fd);
 
+/* Starts the name that a new file has in the instant before it replaces an old one. */
+#define IO_PASSING_PREFIX ".typelink-"
+
 /* Replaces the file at `path` in one step, or fails with ERROR_STORAGE and leaves it as it was.
- * A device or pipe is written in place. */
+ * A symbolic link is followed, and a device or pipe is written in place. */
 bool io_replace_file(const char *path, const void *bytes, size_t length, GError **error);
 #endif

@@ -8,6 +8,9 @@
 
 #define LARGEST_EXACT_DOUBLE (G_GINT64_CONSTANT(1) << 53)
 
+/* A value takes two bytes of text but eighty of memory, so it counts as this many. */
+enum { LEAST_BYTES_PER_VALUE = 32 };
+
 /* Each skip function returns the end of a valid token, or NULL. */
 static const char *skip_string(const char *at, const char *end)
 {
@@ -46,13 +49,20 @@ static const char *skip_number(const char *at, const char *end)
     return at;
 }
 
-static bool check_tokens(const char *text, const char *end, GError **error)
+static bool starts_number(char first)
 {
-    gint64 depth = 0, deepest = limit(LIMIT_JSON_DEPTH);
+    return first == '-' || g_ascii_isdigit(first);
+}
+
+/* Lists where each number starts, unless `numbers` is NULL. */
+static bool check_tokens(const char *text, const char *end, gint64 most_values, GPtrArray *numbers,
+                         GError **error)
+{
+    gint64 values = 0, depth = 0, deepest = limit(LIMIT_JSON_DEPTH);
     for (const char *at = text, *next; at < end; at = next) {
         if (*at == '"')
             next = skip_string(at, end);
-        else if (*at == '-' || g_ascii_isdigit(*at))
+        else if (starts_number(*at))
             next = skip_number(at, end);
         else
             next = (guchar)*at >= ' ' || strchr("\t\r\n", *at) ? at + 1 : NULL;
@@ -61,18 +71,24 @@ static bool check_tokens(const char *text, const char *end, GError **error)
         depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
         if (depth > deepest)
             return limit_exceeded(LIMIT_JSON_DEPTH, error);
+        values += *at == ',' || *at == '[' || *at == '{';
+        if (values > most_values)
+            return limit_exceeded(LIMIT_REQUEST_MB, error);
+        if (numbers && starts_number(*at))
+            g_ptr_array_add(numbers, (char *)at);
     }
     return true;
 }
 
-cJSON *json_parse(const char *text, size_t length, GError **error)
+static cJSON *parse(const char *text, size_t length, gint64 most_values, GPtrArray *numbers,
+                    GError **error)
 {
     const char *stop = text, *end = text + length;
     if (!g_utf8_validate_len(text, length, &stop)) {
         fail(error, ERROR_PARSE, "not valid UTF-8 at byte %td", stop - text);
         return NULL;
     }
-    if (!check_tokens(text, end, error))
+    if (!check_tokens(text, end, most_values, numbers, error))
         return NULL;
     stop = text;
     g_autoptr(cJSON) value = cJSON_ParseWithLengthOpts(text, length, &stop, false);
@@ -82,6 +98,32 @@ cJSON *json_parse(const char *text, size_t length, GError **error)
         return g_steal_pointer(&value);
     fail(error, ERROR_PARSE, "not valid JSON at byte %td", stop - text);
     return NULL;
+}
+
+cJSON *json_parse(const char *text, size_t length, GError **error)
+{
+    return parse(text, length, G_MAXINT64, NULL, error);
+}
+
+/* The tree holds its numbers in the order of the text. */
+static void spell_numbers(cJSON *value, const GPtrArray *numbers, guint *next, const char *end)
+{
+    if (cJSON_IsNumber(value)) {
+        const char *start = numbers->pdata[(*next)++];
+        value->valuestring = g_strndup(start, skip_number(start, end) - start);
+    }
+    for (cJSON *child = value->child; child; child = child->next)
+        spell_numbers(child, numbers, next, end);
+}
+
+cJSON *json_parse_request(const char *text, size_t length, GError **error)
+{
+    g_autoptr(GPtrArray) numbers = g_ptr_array_new();
+    gint64 most_values = limit(LIMIT_REQUEST_MB) * MEGABYTE / LEAST_BYTES_PER_VALUE;
+    cJSON *value = parse(text, length, most_values, numbers, error);
+    if (value)
+        spell_numbers(value, numbers, &(guint){0}, text + length);
+    return value;
 }
 
 void json_append(GString *out, const cJSON *value)

@@ -11,6 +11,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
  * escapes, malformed numbers and trailing text. Fails with ERROR_PARSE or ERROR_LIMIT. */
 cJSON *json_parse(const char *text, size_t length, GError **error);
 
+/* As json_parse(), but with no more values than the request limit allows, and with each number's
+ * own spelling in its `valuestring`. */
+cJSON *json_parse_request(const char *text, size_t length, GError **error);
+
 /* Appends `value` to `out` on one line. */
 void json_append(GString *out, const cJSON *value);
 

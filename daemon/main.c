@@ -1,11 +1,14 @@
 /* typelinkd: the daemon of one index, and with --worker one of its workers. */
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "common/endpoint.h"
 #include "common/error.h"
+#include "common/io.h"
 #include "common/limits.h"
 #include "common/path.h"
 #include "daemon/ir/context.h"
@@ -35,27 +38,45 @@ static void shed_inheritance(void)
     setrlimit(RLIMIT_NOFILE, &files);
 }
 
-/* The client that started the daemon waits for its standard error to close. */
-static void leave_client(void)
+static int lock_index(const char *index, GError **error)
 {
-    dup2(STDOUT_FILENO, STDERR_FILENO); /* the client made that /dev/null */
+    g_mkdir_with_parents(index, 0777);
+    int lock = endpoint_lock(index, error);
+    if (lock < 0 && !*error)
+        fail(error, ERROR_DAEMON, "another daemon is serving %s", index);
+    return lock;
 }
 
-static int serve(const char *folder, bool detached)
+/* The client passes the lock as standard input, and makes standard output /dev/null. */
+static int take_over_lock(const char *client_version, GError **error)
+{
+    if (strcmp(client_version, TYPELINK_VERSION) != 0) {
+        fail(error, ERROR_DAEMON,
+             "typelink is version %s, but the typelinkd beside it is %s; install both from one "
+             "release",
+             client_version, TYPELINK_VERSION);
+        return -1;
+    }
+    setsid();
+    int lock = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (lock < 0 || chdir("/") != 0 || !freopen("/dev/null", "r", stdin))
+        fail_errno(error, ERROR_DAEMON, "cannot detach the daemon");
+    return lock;
+}
+
+/* `client_version` is NULL in the foreground. */
+static int serve(const char *folder, const char *client_version)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *index = path_resolve(NULL, folder);
     shed_inheritance();
-    if (detached)
-        setsid();
-    else
-        g_mkdir_with_parents(index, 0777);
-    bool held = false;
-    struct server *server = limits_check(&error) ? server_open(index, &held, &error) : NULL;
+    IO_AUTOCLOSE int lock =
+        client_version ? take_over_lock(client_version, &error) : lock_index(index, &error);
+    struct server *server = !error && limits_check(&error) ? server_open(index, &error) : NULL;
     if (!server)
-        return held && detached ? EXIT_YES : report(error, detached);
-    if (detached && chdir("/") == 0)
-        leave_client();
+        return report(error, client_version);
+    if (client_version) /* which waits for standard error to close */
+        dup2(STDOUT_FILENO, STDERR_FILENO);
     server_run(server);
     return EXIT_YES;
 }
@@ -67,11 +88,11 @@ int main(int argc, char **argv)
         task_serve((const struct task *const[]){scan_tasks, link_tasks, inspect_tasks, NULL});
         return EXIT_YES;
     }
-    g_autofree char *index = NULL;
-    gboolean detached = false, version = false;
+    g_autofree char *index = NULL, *client_version = NULL;
+    gboolean version = false;
     const GOptionEntry options[] = {
         {"index", 0, 0, G_OPTION_ARG_FILENAME, &index, "The index folder", "DIR"},
-        {"detach", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &detached, NULL, NULL},
+        {"detach", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_STRING, &client_version, NULL, NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version", NULL},
         {0},
     };
@@ -85,7 +106,7 @@ int main(int argc, char **argv)
     if (version)
         return puts("typelinkd " TYPELINK_VERSION) < 0;
     if (index && argc == 1)
-        return serve(index, detached);
+        return serve(index, client_version);
     fail(&error, ERROR_INVALID_PARAMS, "usage: typelinkd --index DIR");
     return report(error, false);
 }

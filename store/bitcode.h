@@ -11,8 +11,15 @@ char *bitcode_path(const char *index, const char *content);
 /* Needs no database, so a worker can call it. */
 bool bitcode_keep(const char *index, const char *content, GBytes *bytes, GError **error);
 
+bool bitcode_any_kept(const char *index);
+
 void bitcode_delete_if_unused(struct db *db, const char *index, const char *content);
 
-/* Deletes every file that no module names, such as those that a crash left. */
+/* Deletes every copy that no module names, such as those that a crash left; with a NULL `db`, all.
+ */
 void bitcode_delete_unused(struct db *db, const char *index);
+
+/* Makes each module whose copy is missing or cut short, as after a power cut, differ from its file,
+ * so that the next `add` or `refresh` reads it again. */
+void bitcode_mark_lost(struct db *writer, const char *index);
 #endif

@@ -1,9 +1,11 @@
 #include "store/db.h"
 
+#include <string.h>
+
 #include "common/each.h"
 #include "common/error.h"
 
-enum { BUSY_MILLISECONDS = 10000 };
+enum { BUSY_MILLISECONDS = 10000, LONGEST_PATH = 500 /* SQLite's, less its suffixes */ };
 
 void db_fail_damaged(struct db *db, const char *what)
 {
@@ -29,7 +31,8 @@ static void note_result(struct db *db, int result)
         break;
     case SQLITE_IOERR:
     case SQLITE_CANTOPEN:
-        fail(&db->error, ERROR_STORAGE, "%s: %s: %s", db->path, message, g_strerror(cause));
+        fail(&db->error, ERROR_STORAGE, "%s: %s%s%s", db->path, message, cause ? ": " : "",
+             cause ? g_strerror(cause) : "");
         break;
     default:
         fail(&db->error, ERROR_STORAGE, "%s: %s", db->path, message);
@@ -41,18 +44,63 @@ static void finalize(gpointer statement)
     sqlite3_finalize(statement);
 }
 
-struct db *db_open(const char *path, int sqlite_flags, GError **error)
+static struct db *open_as(const char *path, const char *name, int sqlite_flags, GError **error)
 {
+    if (strlen(path) > LONGEST_PATH) {
+        fail(error, ERROR_STORAGE,
+             "%s: SQLite cannot open a path of more than %d bytes; name a shorter one with --index",
+             path, LONGEST_PATH);
+        return NULL;
+    }
     struct db *db = g_new0(struct db, 1);
     db->path = g_strdup(path);
     db->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
-    note_result(db, sqlite3_open_v2(path, &db->sqlite, sqlite_flags | SQLITE_OPEN_NOMUTEX, NULL));
+    stat(path, &db->file);
+    note_result(db, sqlite3_open_v2(name, &db->sqlite, sqlite_flags | SQLITE_OPEN_NOMUTEX, NULL));
     if (db_check(db, error)) {
         sqlite3_busy_timeout(db->sqlite, BUSY_MILLISECONDS);
         return db;
     }
     db_close(db);
     return NULL;
+}
+
+struct db *db_open(const char *path, int sqlite_flags, GError **error)
+{
+    return open_as(path, path, sqlite_flags, error);
+}
+
+struct db *db_open_frozen(const char *path, GError **error)
+{
+    /* An immutable database ignores its log, which after a crash holds commits. With exclusive
+     * locking SQLite indexes the log in its own memory, and unix-none takes no locks. */
+    g_autofree char *log = g_strconcat(path, "-wal", NULL),
+                    *escaped = g_uri_escape_string(path, "/", false);
+    struct stat status;
+    bool logged = stat(log, &status) == 0 && status.st_size > 0;
+    g_autofree char *uri =
+        g_strconcat("file:", escaped, logged ? "?vfs=unix-none" : "?immutable=1", NULL);
+    struct db *db = open_as(path, uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error);
+    if (db) {
+        sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+        db_script(db, "PRAGMA locking_mode = EXCLUSIVE");
+    }
+    return db;
+}
+
+bool db_file_has_changed(const struct db *db)
+{
+    struct stat now;
+    return stat(db->path, &now) != 0 || now.st_size != db->file.st_size ||
+           memcmp(&now.st_ctim, &db->file.st_ctim, sizeof now.st_ctim) != 0;
+}
+
+void db_require_in_place(struct db *db)
+{
+    int moved = false;
+    sqlite3_file_control(db->sqlite, NULL, SQLITE_FCNTL_HAS_MOVED, &moved);
+    if (moved && !db->error)
+        fail(&db->error, ERROR_STORAGE, "%s has been deleted or moved", db->path);
 }
 
 void db_close(struct db *db)

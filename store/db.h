@@ -7,16 +7,27 @@
 #include <glib.h>
 #include <sqlite3.h>
 #include <stdbool.h>
+#include <sys/stat.h>
 
 struct db {
     char *path;
     sqlite3 *sqlite;
     GHashTable *statements; /* prepared, by the address of their SQL */
     GError *error;
+    struct stat file; /* as it was when the connection was opened */
 };
 
 struct db *db_open(const char *path, int sqlite_flags, GError **error);
+/* Reads without writing or creating any file. Sound only while nobody changes the database. */
+struct db *db_open_frozen(const char *path, GError **error);
 void db_close(struct db *db);
+
+/* Whether the file has been written since it was opened. What is cached or mapped may then be gone,
+ * if the writer was not SQLite. */
+bool db_file_has_changed(const struct db *db);
+
+/* Records an error when the path no longer leads to the open file. */
+void db_require_in_place(struct db *db);
 
 /* False, with the sticky error moved to `error`, when a statement has failed. */
 bool db_check(struct db *db, GError **error);

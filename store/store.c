@@ -3,8 +3,10 @@
 #include <stdatomic.h>
 #include <uv.h>
 
+#include "common/endpoint.h"
 #include "common/error.h"
 #include "store/bitcode.h"
+#include "store/folder.h"
 #include "store/schema.h"
 #include "store/sweep.h"
 
@@ -12,6 +14,7 @@ enum { MOST_IDLE_READERS = 8 };
 
 struct store {
     char *folder;
+    GError *unwritable; /* why the store is read-only, or NULL */
     atomic_uint_fast64_t generation;
     atomic_int_fast64_t next_position;
 
@@ -19,6 +22,7 @@ struct store {
     struct db *writer;
     gint64 changes_at_begin;
     bool released; /* a write since the last sweep may have left something unused */
+    bool littered; /* one has failed, which leaves the copies that were kept for it */
 
     uv_mutex_t pin_lock; /* taken before write_lock */
     int pins;
@@ -27,32 +31,81 @@ struct store {
     GPtrArray *idle_readers;
 };
 
-struct store *store_open(const char *folder, GError **error)
+static void sweep(struct store *store);
+
+/* Looks without touching, since a database that is refused must stay as it is. */
+static bool inspect(const char *folder, const char *path, bool *has_tables, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, "index.db", NULL);
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return true;
+    struct db *db =
+        status.st_size ? db_open_frozen(path, error) : db_open(path, SQLITE_OPEN_READONLY, error);
+    if (!db)
+        return false;
+    *has_tables = status.st_size && schema_exists(db);
+    if (!*has_tables && bitcode_any_kept(folder))
+        db_fail_damaged(db, "it is empty");
+    bool usable = db_check(db, error);
+    db_close(db);
+    return usable;
+}
+
+static struct db *open_writer(const char *folder, const char *path, bool has_tables, GError **error)
+{
+    if (!has_tables)
+        bitcode_delete_unused(NULL, folder); /* of a database that was deleted */
     struct db *writer = db_open(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error);
     if (!writer)
         return NULL;
+    /* Until the tables are safely on the disk, a power cut could leave an empty database. */
+    if (!has_tables)
+        schema_create(writer);
     db_script(writer, "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF;"
                       "PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;"
                       "PRAGMA cache_size = -49152; PRAGMA wal_autocheckpoint = 4000;"
                       "PRAGMA journal_size_limit = 16777216");
-    bool usable = schema_prepare(writer, error);
-    gint64 last = usable ? db_number(writer, "SELECT max(position) FROM module", "") : 0;
-    if (!usable || !db_check(writer, error)) {
+    return writer;
+}
+
+/* Does what a crash may have left undone. A request that meets the same fault reports it. */
+static void recover(struct store *store)
+{
+    bitcode_mark_lost(store_write_begin(store), store->folder);
+    store_write_end(store, NULL);
+    store->released = store->littered = true;
+    sweep(store);
+}
+
+struct store *store_open(const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, DATABASE_NAME, NULL);
+    g_autoptr(GError) unwritable = NULL;
+    bool has_tables = false;
+    if (!inspect(folder, path, &has_tables, error) ||
+        (!has_tables && !folder_check_writable(folder, error)))
+        return NULL;
+    struct db *writer = folder_check_writable(folder, &unwritable)
+                            ? open_writer(folder, path, has_tables, error)
+                            : db_open_frozen(path, error);
+    if (!writer)
+        return NULL;
+    gint64 last = db_number(writer, "SELECT max(position) FROM module", "");
+    if (!db_check(writer, error)) {
         db_close(writer);
         return NULL;
     }
     struct store *store = g_new0(struct store, 1);
     store->folder = g_strdup(folder);
+    store->unwritable = g_steal_pointer(&unwritable);
     store->writer = writer;
     store->next_position = last + 1;
     store->idle_readers = g_ptr_array_new_with_free_func((GDestroyNotify)db_close);
     uv_mutex_init(&store->write_lock);
     uv_mutex_init(&store->pin_lock);
     uv_mutex_init(&store->readers_lock);
-    bitcode_delete_unused(writer, folder);
-    g_clear_error(&writer->error); /* the request that meets the same fault reports it */
+    if (!store->unwritable)
+        recover(store);
     return store;
 }
 
@@ -63,6 +116,7 @@ void store_close(struct store *store)
     uv_mutex_destroy(&store->write_lock);
     uv_mutex_destroy(&store->pin_lock);
     uv_mutex_destroy(&store->readers_lock);
+    g_clear_error(&store->unwritable);
     g_free(store->folder);
     g_free(store);
 }
@@ -72,17 +126,36 @@ const char *store_folder(const struct store *store)
     return store->folder;
 }
 
+bool store_is_read_only(const struct store *store)
+{
+    return store->unwritable;
+}
+
+bool store_could_now_write(const struct store *store)
+{
+    return store->unwritable && folder_check_writable(store->folder, NULL);
+}
+
+struct db *store_connect(struct store *store, GError **error)
+{
+    const char *path = store->writer->path;
+    struct db *reader = store->unwritable ? db_open_frozen(path, error)
+                                          : db_open(path, SQLITE_OPEN_READONLY, error);
+    if (reader)
+        db_script(reader, "PRAGMA mmap_size = 4294967296; PRAGMA temp_store = MEMORY");
+    return reader;
+}
+
 struct db *store_read_begin(struct store *store, GError **error)
 {
     GPtrArray *idle = store->idle_readers;
     uv_mutex_lock(&store->readers_lock);
     struct db *reader = idle->len ? g_ptr_array_steal_index(idle, idle->len - 1) : NULL;
     uv_mutex_unlock(&store->readers_lock);
-    if (!reader) {
-        if (!(reader = db_open(store->writer->path, SQLITE_OPEN_READONLY, error)))
-            return NULL;
-        db_script(reader, "PRAGMA mmap_size = 4294967296; PRAGMA temp_store = MEMORY");
-    }
+    if (reader && db_file_has_changed(reader))
+        g_clear_pointer(&reader, db_close);
+    if (!reader && !(reader = store_connect(store, error)))
+        return NULL;
     db_run(reader, "BEGIN", "");
     return reader;
 }
@@ -101,6 +174,9 @@ void store_read_end(struct store *store, struct db *reader)
 struct db *store_write_begin(struct store *store)
 {
     uv_mutex_lock(&store->write_lock);
+    if (store->unwritable)
+        store->writer->error = g_error_copy(store->unwritable);
+    db_require_in_place(store->writer);
     db_run(store->writer, "BEGIN IMMEDIATE", "");
     store->changes_at_begin = sqlite3_total_changes64(store->writer->sqlite);
     return store->writer;
@@ -120,6 +196,7 @@ bool store_write_end(struct store *store, GError **error)
     bool changed = sqlite3_total_changes64(store->writer->sqlite) != store->changes_at_begin;
     bool committed = commit(store->writer, error);
     store->released |= committed && changed;
+    store->littered |= !committed && !store->unwritable;
     store->generation += committed && changed;
     uv_mutex_unlock(&store->write_lock);
     return committed;
@@ -141,11 +218,17 @@ void store_pin(struct store *store)
 static void sweep(struct store *store)
 {
     uv_mutex_lock(&store->write_lock);
+    if (store->littered || store->released)
+        db_require_in_place(store->writer); /* or the copies are another index's by now */
+    if (store->littered)
+        bitcode_delete_unused(store->writer, store->folder);
+    store->littered = false;
     if (store->released) {
         db_run(store->writer, "BEGIN IMMEDIATE", "");
         sweep_released(store->writer, store->folder);
         store->released = !commit(store->writer, NULL);
     }
+    g_clear_error(&store->writer->error);
     uv_mutex_unlock(&store->write_lock);
 }
 

@@ -5,10 +5,18 @@
 
 struct store;
 
-/* The caller must be the only process that has the folder open. */
+/* The caller must be the only process that has the folder open. An index that cannot be changed
+ * opens read-only: reads work, and each write fails with the reason. */
 struct store *store_open(const char *folder, GError **error);
 void store_close(struct store *store);
 const char *store_folder(const struct store *store);
+
+bool store_is_read_only(const struct store *store);
+/* Whether a read-only store would be writable if it were opened again. */
+bool store_could_now_write(const struct store *store);
+
+/* New: a read-only connection of the caller's own. */
+struct db *store_connect(struct store *store, GError **error);
 
 /* A connection that sees the index as it is at its first read, until it is given back. */
 struct db *store_read_begin(struct store *store, GError **error);

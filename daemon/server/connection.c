@@ -1,15 +1,19 @@
 #include "daemon/server/connection.h"
 
 #include <poll.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #include "common/endpoint.h"
 #include "common/error.h"
 #include "common/limits.h"
 #include "common/lines.h"
+#include "daemon/server/backlog.h"
 
-/* A client may send this much ahead of reading its answers before it is made to wait. */
-#define MOST_UNSENT_BYTES (4 * MEGABYTE)
+/* A client with this much unread gets no further answer until it reads. */
+enum { MOST_UNSENT_BYTES = 1 << 16 };
+enum { READ_BYTES = 1 << 16 };
 
 struct connection {
     struct server *server;
@@ -20,6 +24,9 @@ struct connection {
     bool at_end;     /* of the input */
     bool discarding; /* the rest of a line that was too long */
     bool change_unannounced, closing;
+    guint64 last_sent, last_took; /* when the client did, in the loop's milliseconds */
+    size_t queued_then;           /* what it had yet to take */
+    atomic_bool changed_index;
 
     GString *request; /* NULL while none is being answered */
     uv_thread_t thread;
@@ -29,7 +36,8 @@ struct connection {
     uv_cond_t drained;
     GPtrArray *outbox;
     gint64 unsent_bytes;
-    bool answered, broken;
+    bool answered;
+    bool broken; /* answers go nowhere, but the notifications that it sent still count */
 };
 
 struct write {
@@ -62,6 +70,7 @@ static void on_written(uv_write_t *request, int status)
 {
     struct connection *connection = request->data;
     finish_write(connection, (struct write *)request, status);
+    connection->last_took = uv_now(&connection->server->loop);
     connection_advance(connection);
 }
 
@@ -112,6 +121,13 @@ static bool is_stopping(void *owner)
     return connection->server->stop == STOP_NOW;
 }
 
+static void note_change(void *owner)
+{
+    struct connection *connection = owner;
+    connection->changed_index = true;
+    uv_async_send(&connection->wake);
+}
+
 static void answer_request(void *data)
 {
     struct connection *connection = data;
@@ -133,12 +149,11 @@ static void on_wake(uv_async_t *wake)
     if (answered) {
         uv_thread_join(&connection->thread);
         g_clear_pointer(&connection->request, free_text);
-        bool changed = connection->peer.changed;
-        connection->peer.changed = false;
-        server_stop(connection->server, connection->peer.stop);
-        if (changed)
-            server_announce_change(connection->server);
     }
+    if (atomic_exchange(&connection->changed_index, false))
+        server_announce_change(connection->server);
+    if (answered)
+        server_stop(connection->server, connection->peer.stop);
     connection_advance(connection);
 }
 
@@ -169,10 +184,16 @@ static void refuse(struct connection *connection, enum limit exceeded)
     send_text(connection, rpc_error_line(error), true);
 }
 
+static void discard_line(struct connection *connection)
+{
+    lines_clear(&connection->input);
+    connection->discarding = true;
+}
+
 static void on_allocate(G_GNUC_UNUSED uv_handle_t *handle, G_GNUC_UNUSED size_t wanted,
                         uv_buf_t *buffer)
 {
-    static char bytes[1 << 16]; /* each read is used up before the next */
+    static char bytes[READ_BYTES]; /* each read is used up before the next */
     *buffer = uv_buf_init(bytes, sizeof bytes);
 }
 
@@ -185,8 +206,7 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
     if (lines_pending(&connection->input) + rest_of_line >
         (size_t)(limit(LIMIT_REQUEST_MB) * MEGABYTE)) {
         refuse(connection, LIMIT_REQUEST_MB);
-        lines_clear(&connection->input);
-        connection->discarding = true;
+        discard_line(connection);
     }
     if (count < 0) {
         connection->at_end = true;
@@ -196,7 +216,10 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
         lines_feed(&connection->input, buffer->base + skipped, count - skipped);
         connection->discarding = false;
     }
+    connection->last_sent = uv_now(&connection->server->loop);
     connection_advance(connection);
+    if (connection_unfinished_line(connection).bytes)
+        backlog_trim_input(connection->server);
 }
 
 static bool start_request(struct connection *connection)
@@ -215,8 +238,7 @@ void connection_advance(struct connection *connection)
     if (connection->closing || connection->request)
         return;
     uv_mutex_lock(&connection->lock);
-    gint64 unsent = connection->unsent_bytes;
-    bool broken = connection->broken;
+    gint64 unsent = connection->broken ? 0 : connection->unsent_bytes;
     uv_mutex_unlock(&connection->lock);
     bool behind = unsent > MOST_UNSENT_BYTES;
     if (connection->change_unannounced && connection->peer.subscribed && !behind) {
@@ -226,9 +248,9 @@ void connection_advance(struct connection *connection)
     connection->change_unannounced &= behind;
 
     bool leaving = connection->at_end || connection->server->stop;
-    if (!broken && (behind || start_request(connection) || (leaving && unsent)))
+    if (behind || start_request(connection) || (leaving && unsent))
         uv_read_stop((uv_stream_t *)&connection->pipe);
-    else if (broken || leaving)
+    else if (leaving)
         close_connection(connection);
     else
         uv_read_start((uv_stream_t *)&connection->pipe, on_allocate, on_read);
@@ -241,11 +263,43 @@ void connection_announce_change(struct connection *connection)
     connection_advance(connection);
 }
 
-void connection_drop_if_stalled(struct connection *connection)
+/* What one read brings is not worth counting, and may hold whole lines. */
+struct backlog connection_unfinished_line(struct connection *connection)
 {
-    if (connection->closing)
-        return;
-    note_sent(connection, 0, uv_stream_get_write_queue_size((uv_stream_t *)&connection->pipe) > 0);
+    size_t pending = lines_pending(&connection->input);
+    bool counts = pending > READ_BYTES && !connection->request && !connection->closing;
+    return (struct backlog){counts ? pending : 0,
+                            uv_now(&connection->server->loop) - connection->last_sent};
+}
+
+void connection_refuse_line(struct connection *connection)
+{
+    g_autoptr(GError) error = NULL;
+    fail(&error, ERROR_LIMIT,
+         "too many clients are sending large requests at once; send it again, or run 'typelink "
+         "stop' and raise TYPELINK_MAX_REQUEST_MB");
+    send_text(connection, rpc_error_line(error), true);
+    discard_line(connection);
+}
+
+struct backlog connection_unread_output(struct connection *connection)
+{
+    guint64 now = uv_now(&connection->server->loop);
+    size_t queued = uv_stream_get_write_queue_size((uv_stream_t *)&connection->pipe);
+    if (queued != connection->queued_then)
+        connection->last_took = now;
+    connection->queued_then = queued;
+    uv_mutex_lock(&connection->lock);
+    gint64 held = connection->unsent_bytes + (connection->request ? connection->request->len : 0);
+    bool counts = queued && !connection->broken && !connection->closing;
+    uv_mutex_unlock(&connection->lock);
+    return (struct backlog){counts ? held : 0, now - connection->last_took};
+}
+
+void connection_hang_up(struct connection *connection)
+{
+    shutdown(connection->fd, SHUT_RDWR);
+    note_sent(connection, 0, true);
     connection_advance(connection);
 }
 
@@ -253,8 +307,8 @@ void connection_accept(struct server *server)
 {
     struct connection *connection = g_new0(struct connection, 1);
     connection->server = server;
-    connection->peer = (struct peer){&server->services, connection,  send_text,
-                                     has_left,          is_stopping, .stop = STOP_NOT};
+    connection->peer = (struct peer){&server->services, connection,  send_text,       has_left,
+                                     is_stopping,       note_change, .stop = STOP_NOT};
     connection->outbox = g_ptr_array_new_with_free_func(free_text);
     uv_mutex_init(&connection->lock);
     uv_cond_init(&connection->drained);

@@ -16,6 +16,16 @@ void connection_advance(struct connection *connection);
 
 void connection_announce_change(struct connection *connection);
 
-/* Gives up on output that the client has not read. */
-void connection_drop_if_stalled(struct connection *connection);
+/* What the daemon holds for a client, and for how many milliseconds the client has not moved it. */
+struct backlog {
+    gint64 bytes;
+    guint64 still_for;
+};
+
+struct backlog connection_unfinished_line(struct connection *connection);
+struct backlog connection_unread_output(struct connection *connection);
+
+/* Each makes one of those empty. */
+void connection_refuse_line(struct connection *connection);
+void connection_hang_up(struct connection *connection);
 #endif

@@ -1,6 +1,5 @@
 #include "daemon/server/rpc.h"
 
-#include <math.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -41,9 +40,8 @@ static void send_progress(void *owner, const char *stage, guint done, guint tota
 
 static void append_id(GString *out, const cJSON *id)
 {
-    if (id && cJSON_IsNumber(id) && fabs(id->valuedouble) < 0x1p63 &&
-        id->valuedouble == floor(id->valuedouble))
-        g_string_append_printf(out, "%.0f", id->valuedouble); /* cJSON would round long ones */
+    if (id && cJSON_IsNumber(id))
+        g_string_append(out, id->valuestring); /* a double would round it */
     else if (id)
         json_append(out, id);
     else
@@ -57,6 +55,10 @@ static GString *response(const cJSON *id, const char *key, const cJSON *value)
     append_id(text, id);
     g_string_append_printf(text, ",\"%s\":", key);
     json_append(text, value);
+    if (!g_utf8_validate_len(text->str, text->len, NULL)) { /* file names may be any bytes */
+        g_autofree char *valid = g_utf8_make_valid(text->str, text->len);
+        g_string_assign(text, valid);
+    }
     return g_string_append_c(text, '}');
 }
 
@@ -95,14 +97,17 @@ static cJSON *answer_for_server(struct peer *peer, const char *method, const cJS
 static cJSON *dispatch(struct peer *peer, struct request *request, const char *method,
                        GError **error)
 {
-    if (cJSON_IsArray(request->params) && request->params->child) {
+    if (cJSON_IsArray(request->params) && request->params->child && command_find(method)) {
         fail(error, ERROR_INVALID_PARAMS, "'params' must be an object");
         return NULL;
     }
     if (g_strv_contains((const char *const[]){"subscribe", "stop", "version", NULL}, method))
         return answer_for_server(peer, method, request->params, error);
+    if (!job_continues(&request->job, error))
+        return NULL;
     cJSON *result = request_answer(request, method, error);
-    peer->changed |= request->changed;
+    if (request->changed)
+        peer->note_change(peer->owner);
     return result;
 }
 
@@ -156,8 +161,6 @@ static void answer_batch(struct peer *peer, const cJSON *batch)
         if (text)
             peer->send(peer->owner, g_string_prepend_c(text, begun ? ',' : '['), false);
         begun |= text != NULL;
-        if (begun && peer->has_left(peer->owner))
-            return;
     }
     if (begun)
         peer->send(peer->owner, g_string_new("]\n"), false);
@@ -168,7 +171,7 @@ void rpc_answer(struct peer *peer, const GString *line)
     if (strspn(line->str, " \t\r") == line->len)
         return;
     g_autoptr(GError) error = NULL;
-    g_autoptr(cJSON) message = json_parse(line->str, line->len, &error);
+    g_autoptr(cJSON) message = json_parse_request(line->str, line->len, &error);
     if (!message) {
         peer->send(peer->owner, rpc_error_line(error), false);
     } else if (cJSON_IsArray(message) && message->child) {

@@ -13,9 +13,10 @@ struct peer {
     void (*send)(void *owner, GString *text, bool optional);
     bool (*has_left)(void *owner);
     bool (*is_stopping)(void *owner);
+    void (*note_change)(void *owner);
 
     /* What the methods asked of the server. */
-    bool subscribed, changed;
+    bool subscribed;
     enum stop_manner stop;
 };
 

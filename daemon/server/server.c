@@ -1,18 +1,22 @@
 #include "daemon/server/server.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "common/each.h"
 #include "common/endpoint.h"
 #include "common/error.h"
-#include "common/io.h"
 #include "common/limits.h"
+#include "daemon/server/backlog.h"
 #include "daemon/server/connection.h"
 
-enum { TICK_MILLISECONDS = 250, GRACE_MILLISECONDS = 1000, BACKLOG = 4096 };
+enum { TICK_MILLISECONDS = 250, MOST_WAITING_CLIENTS = 4096 };
+
+/* A request that has not heeded its cancellation by then is stuck, as on a pipe that nobody reads.
+ */
+enum { LONGEST_STOP_MILLISECONDS = 10000 };
+
+/* A daemon that cannot write may be in the way of a user who can. */
+enum { READ_ONLY_IDLE_SECONDS = 10 };
 
 static bool is_same_file(const char *path, const struct stat *identity)
 {
@@ -23,7 +27,7 @@ static bool is_same_file(const char *path, const struct stat *identity)
 
 static char *database_path(const struct server *server)
 {
-    return g_build_filename(store_folder(server->services.store), "index.db", NULL);
+    return g_build_filename(store_folder(server->services.store), DATABASE_NAME, NULL);
 }
 
 static bool has_lost_its_files(const struct server *server)
@@ -68,19 +72,25 @@ void server_forget(struct server *server, void *connection)
     finish_if_done(server);
 }
 
+static bool has_idled_enough(const struct server *server)
+{
+    guint64 seconds = limit(LIMIT_IDLE_SECONDS);
+    if (store_is_read_only(server->services.store))
+        seconds = MIN(seconds, READ_ONLY_IDLE_SECONDS);
+    return !server->connections->len &&
+           uv_now(&server->loop) - server->idle_since >= seconds * 1000;
+}
+
 static void on_tick(uv_timer_t *timer)
 {
     struct server *server = timer->data;
-    guint64 now = uv_now(&server->loop);
-    if (server->stop) {
-        if (now - server->stopping_since > GRACE_MILLISECONDS)
-            EACH_POINTER(struct connection, connection, server->connections)
-                connection_drop_if_stalled(connection);
+    if (server->stop == STOP_NOW &&
+        uv_now(&server->loop) - server->stopping_since > LONGEST_STOP_MILLISECONDS)
+        _exit(EXIT_TROUBLE); /* as safe as any crash */
+    backlog_trim_output(server);
+    if (server->stop)
         return;
-    }
-    bool idle = !server->connections->len &&
-                now - server->idle_since >= (guint64)limit(LIMIT_IDLE_SECONDS) * 1000;
-    if (idle || has_lost_its_files(server))
+    if (has_idled_enough(server) || has_lost_its_files(server))
         server_stop(server, STOP_NOW);
     ingest_rest(server->services.ingest);
 }
@@ -95,20 +105,13 @@ static void on_connection(uv_stream_t *listener, int status)
     struct server *server = listener->data;
     if (status != 0)
         return;
+    /* When this one stops, the client starts another daemon. */
     if (has_lost_its_files(server))
-        server_stop(server, STOP_NOW); /* the client starts another daemon */
+        server_stop(server, STOP_NOW);
+    else if (store_could_now_write(server->services.store))
+        server_stop(server, STOP_WHEN_DONE);
     else
         connection_accept(server);
-}
-
-static bool lock_folder(struct server *server, const char *index, bool *held, GError **error)
-{
-    server->folder_lock = open(index, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (server->folder_lock >= 0 && flock(server->folder_lock, LOCK_EX | LOCK_NB) == 0)
-        return true;
-    *held = errno == EWOULDBLOCK;
-    return *held ? fail(error, ERROR_DAEMON, "another daemon is serving %s", index)
-                 : fail_errno(error, ERROR_STORAGE, "cannot open the index %s", index);
 }
 
 static bool start_listening(struct server *server, GError **error)
@@ -118,7 +121,7 @@ static bool start_listening(struct server *server, GError **error)
     int status = uv_pipe_bind(&server->listener, server->socket);
     umask(mask);
     if (status == 0)
-        status = uv_listen((uv_stream_t *)&server->listener, BACKLOG, on_connection);
+        status = uv_listen((uv_stream_t *)&server->listener, MOST_WAITING_CLIENTS, on_connection);
     g_autofree char *database = database_path(server);
     stat(database, &server->database_identity);
     stat(server->socket, &server->socket_identity);
@@ -133,13 +136,12 @@ static void server_free(struct server *server)
     g_clear_pointer(&server->services.linker, linker_free);
     g_clear_pointer(&server->services.ingest, ingest_free);
     g_clear_pointer(&server->services.store, store_close);
-    io_close(&server->folder_lock);
     g_ptr_array_unref(server->connections);
     g_free(server->socket);
     g_free(server);
 }
 
-struct server *server_open(const char *index, bool *held, GError **error)
+struct server *server_open(const char *index, GError **error)
 {
     struct server *server = g_new0(struct server, 1);
     struct services *services = &server->services;
@@ -147,8 +149,7 @@ struct server *server_open(const char *index, bool *held, GError **error)
     uv_loop_init(&server->loop);
     uv_pipe_init(&server->loop, &server->listener, false);
     server->listener.data = server;
-    if (!lock_folder(server, index, held, error) ||
-        !(server->socket = endpoint_path(index, error)) ||
+    if (!(server->socket = endpoint_path(index, error)) ||
         !(services->store = store_open(index, error)) || !start_listening(server, error)) {
         uv_close((uv_handle_t *)&server->listener, NULL);
         server_free(server);

@@ -10,7 +10,6 @@
 struct server {
     struct services services;
     char *socket;
-    int folder_lock;
     struct stat database_identity, socket_identity;
 
     uv_loop_t loop;
@@ -22,9 +21,8 @@ struct server {
     _Atomic enum stop_manner stop;      /* any thread may read it */
 };
 
-/* Locks the index in the resolved folder `index`, opens it and listens. Sets `held` when it fails
- * because another daemon has the index. */
-struct server *server_open(const char *index, bool *held, GError **error);
+/* Opens the index in the resolved folder `index`, and listens. The caller holds its lock. */
+struct server *server_open(const char *index, GError **error);
 
 /* Serves until the daemon should leave, then frees the server. */
 void server_run(struct server *server);

@@ -1,22 +1,40 @@
 #include "daemon/worker/frame.h"
 
-#include "common/io.h"
+#include <errno.h>
+#include <sys/socket.h>
 
-bool frame_send(int fd, const char *label, GVariant *body)
+enum direction { SEND, RECEIVE };
+
+static bool transfer(const struct channel *channel, enum direction direction, void *bytes,
+                     size_t length)
+{
+    for (char *at = bytes, *end = at + length; at < end;) {
+        if (channel->goes_on && !channel->goes_on(channel->owner))
+            return false;
+        ssize_t count = direction == SEND ? send(channel->fd, at, end - at, MSG_NOSIGNAL)
+                                          : recv(channel->fd, at, end - at, 0);
+        if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR))
+            return false;
+        at += MAX(count, 0);
+    }
+    return true;
+}
+
+bool frame_send(const struct channel *channel, const char *label, GVariant *body)
 {
     g_autoptr(GVariant) frame = g_variant_ref_sink(g_variant_new("(sv)", label, body));
     guint64 size = g_variant_get_size(frame);
-    return io_write_all(fd, &size, sizeof size) &&
-           io_write_all(fd, g_variant_get_data(frame), size);
+    return transfer(channel, SEND, &size, sizeof size) &&
+           transfer(channel, SEND, (void *)g_variant_get_data(frame), size);
 }
 
-GVariant *frame_receive(int fd, char **label)
+GVariant *frame_receive(const struct channel *channel, char **label)
 {
     guint64 size;
-    if (!io_read_all(fd, &size, sizeof size) || size > G_MAXUINT32)
+    if (!transfer(channel, RECEIVE, &size, sizeof size) || size > G_MAXUINT32)
         return NULL;
     g_autofree char *data = g_try_malloc(size);
-    if (!data || !io_read_all(fd, data, size))
+    if (!data || !transfer(channel, RECEIVE, data, size))
         return NULL;
     g_autoptr(GBytes) bytes = g_bytes_new_take(g_steal_pointer(&data), size);
     g_autoptr(GVariant) frame =

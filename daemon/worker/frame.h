@@ -12,9 +12,17 @@ enum { WORKER_CHANNEL = 3, WORKER_LIFELINE = 4 };
 #define FRAME_ERROR "error"       /* (is): code, message */
 #define FRAME_PROGRESS "progress" /* (suu): stage, done, total */
 
+/* `goes_on` may be NULL. It is asked before each piece of a frame, and each time that the socket
+ * times out, so a peer that stalls half-way can be given up. */
+struct channel {
+    int fd;
+    bool (*goes_on)(void *owner);
+    void *owner;
+};
+
 /* Consumes a floating `body`. */
-bool frame_send(int fd, const char *label, GVariant *body);
+bool frame_send(const struct channel *channel, const char *label, GVariant *body);
 
 /* The body, or NULL at the end of the stream. The caller frees `label`. */
-GVariant *frame_receive(int fd, char **label);
+GVariant *frame_receive(const struct channel *channel, char **label);
 #endif

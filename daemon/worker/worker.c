@@ -15,7 +15,7 @@
 #include "common/limits.h"
 #include "daemon/worker/frame.h"
 
-enum { CANCEL_CHECK_MILLISECONDS = 50 };
+enum { CANCEL_CHECK_MILLISECONDS = 50, LEAK_CHECK_MILLISECONDS = 5000 };
 
 struct worker {
     pid_t pid; /* 0 while there is no process */
@@ -45,12 +45,16 @@ static int reap(struct worker *worker)
 
 void worker_stop(struct worker *worker)
 {
+#ifdef TYPELINK_SANITIZED /* leaks are looked for only in a process that ends by itself */
+    if (worker->pid && shutdown(worker->channel, SHUT_WR) == 0)
+        poll(&(struct pollfd){.fd = worker->channel, .events = POLLIN}, 1, LEAK_CHECK_MILLISECONDS);
+#endif
     reap(worker);
 }
 
 void worker_free(struct worker *worker)
 {
-    reap(worker);
+    worker_stop(worker);
     g_free(worker);
 }
 
@@ -58,11 +62,13 @@ static bool spawn(struct worker *worker, int channel, int lifeline)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, channel,
-                                     STDIN_FILENO); /* out of the way of the next */
+    /* The channel goes by way of standard input, since it may have the lifeline's number. */
+    posix_spawn_file_actions_adddup2(&actions, channel, STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, lifeline, WORKER_LIFELINE);
     posix_spawn_file_actions_adddup2(&actions, STDIN_FILENO, WORKER_CHANNEL);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    /* A client waits for the end of a starting daemon's standard error. */
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     posix_spawn_file_actions_addclosefrom_np(&actions, WORKER_LIFELINE + 1);
     char *arguments[] = {"typelinkd", "--worker", NULL};
     errno = posix_spawn(&worker->pid, "/proc/self/exe", &actions, NULL, arguments, environ);
@@ -79,21 +85,24 @@ static bool start(struct worker *worker, GError **error)
                    fail_errno(error, ERROR_INTERNAL, "cannot start a worker");
     io_close(&channel[0]);
     io_close(&lifeline[0]);
+    struct timeval slice = {.tv_usec = CANCEL_CHECK_MILLISECONDS * G_TIME_SPAN_MILLISECOND};
+    setsockopt(channel[1], SOL_SOCKET, SO_RCVTIMEO, &slice, sizeof slice);
+    setsockopt(channel[1], SOL_SOCKET, SO_SNDTIMEO, &slice, sizeof slice);
     worker->channel = channel[1];
     worker->lifeline = lifeline[1];
     return started;
 }
 
-static bool is_readable(const struct worker *worker, int milliseconds)
+static bool has_died_idle(const struct worker *worker)
 {
-    return poll(&(struct pollfd){.fd = worker->channel, .events = POLLIN}, 1, milliseconds) > 0;
+    return worker->pid && poll(&(struct pollfd){.fd = worker->channel, .events = POLLIN}, 1, 0) > 0;
 }
 
 static void explain_death(struct worker *worker, GError **error)
 {
     int status = reap(worker);
     const char *cause = WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status)) : "it exited";
-    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+    if (WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGTERM))
         fail(error, ERROR_INPUT,
              "the process that read it was killed, perhaps for lack of memory; try again");
     else
@@ -103,52 +112,60 @@ static void explain_death(struct worker *worker, GError **error)
              cause);
 }
 
-static GVariant *await_result(struct worker *worker, gint64 deadline, const struct job *job,
-                              GError **error)
+struct call {
+    const struct job *job;
+    gint64 deadline;
+    GError *error;
+};
+
+static bool call_goes_on(void *owner)
 {
-    while (job_continues(job, error)) {
-        if (g_get_monotonic_time() > deadline) {
-            limit_exceeded(LIMIT_WORKER_SECONDS, error);
-            return NULL;
-        }
-        if (!is_readable(worker, CANCEL_CHECK_MILLISECONDS))
-            continue;
+    struct call *call = owner;
+    return job_continues(call->job, &call->error) &&
+           (g_get_monotonic_time() <= call->deadline ||
+            limit_exceeded(LIMIT_WORKER_SECONDS, &call->error));
+}
+
+/* NULL without an error when the worker has died or talks nonsense. */
+static GVariant *await_result(const struct channel *channel, struct call *call)
+{
+    for (;;) {
         g_autofree char *label = NULL;
-        g_autoptr(GVariant) body = frame_receive(worker->channel, &label);
+        g_autoptr(GVariant) body = frame_receive(channel, &label);
         const char *text;
         guint32 first, second;
-        if (body && strcmp(label, FRAME_RESULT) == 0)
+        if (!body || strcmp(label, FRAME_RESULT) == 0)
             return g_steal_pointer(&body);
-        if (body && g_variant_is_of_type(body, G_VARIANT_TYPE("(suu)"))) {
-            g_variant_get(body, "(&suu)", &text, &first, &second);
-            job_progress(job, text, first, second);
-        } else if (body && g_variant_is_of_type(body, G_VARIANT_TYPE("(is)"))) {
+        if (g_variant_is_of_type(body, G_VARIANT_TYPE("(is)"))) {
             g_variant_get(body, "(i&s)", &first, &text);
-            fail(error, first, "%s", text);
-            return NULL;
-        } else {
-            explain_death(worker, error);
-            return NULL;
+            fail(&call->error, first, "%s", text);
         }
+        if (!g_variant_is_of_type(body, G_VARIANT_TYPE("(suu)")))
+            return NULL;
+        g_variant_get(body, "(&suu)", &text, &first, &second);
+        job_progress(call->job, text, first, second);
     }
-    return NULL;
 }
 
 GVariant *worker_call(struct worker *worker, const char *task, GVariant *request,
                       enum worker_time time, const struct job *job, GError **error)
 {
     g_autoptr(GVariant) owned = g_variant_ref_sink(request);
-    if (worker->pid && is_readable(worker, 0)) /* it died while idle */
+    if (has_died_idle(worker))
         reap(worker);
-    gint64 deadline = time == WORKER_UNLIMITED
-                          ? G_MAXINT64
-                          : g_get_monotonic_time() + limit(LIMIT_WORKER_SECONDS) * G_USEC_PER_SEC;
-    GVariant *result = NULL;
-    if (worker->pid || start(worker, error)) {
-        frame_send(worker->channel, task, owned); /* a failure shows as the worker's death */
-        result = await_result(worker, deadline, job, error);
+    struct call call = {job, G_MAXINT64, NULL};
+    if (time == WORKER_TIME_LIMITED)
+        call.deadline = g_get_monotonic_time() + limit(LIMIT_WORKER_SECONDS) * G_USEC_PER_SEC;
+    if (call_goes_on(&call) && (worker->pid || start(worker, &call.error))) {
+        struct channel channel = {worker->channel, call_goes_on, &call};
+        GVariant *result = frame_send(&channel, task, owned) ? await_result(&channel, &call) : NULL;
+        if (result)
+            return result;
     }
-    if (!result)
-        reap(worker);
-    return result;
+    if (call.error)
+        g_propagate_error(error, call.error);
+    else
+        explain_death(worker, error);
+    reap(worker);
+    return NULL;
 }
