@@ -1,0 +1,156 @@
+"""Full and read-only disks, damaged databases, and indexes of other releases."""
+
+import resource
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from faults import STORAGE, add_module, crash, daemon_of, kept_files, query_database, sizes, write_module
+from harness import CLIENT, Project
+
+
+class SmallDisk(Project):
+    """A project whose index is on a small disk, mounted where only its own commands see it."""
+
+    def __init__(self, folder, holder):
+        super().__init__(folder)
+        self.inside = ["nsenter", f"--target={holder}", "--user", "--mount", "--preserve-credentials"]
+        self.env["TYPELINK_SOCKET_DIR"] = str(self.folder / "sockets")
+        self.index.mkdir()
+        self.tool(*self.inside, "mount", "-t", "tmpfs", "-o", "size=3m", "small", self.index)
+        self.mount_point, self.index = self.index, Path(f"/proc/{holder}/root{self.index}")
+
+    def run(self, *arguments, **options):
+        return self.spawn(*self.inside, CLIENT, *arguments, **options)
+
+    def remount(self, mode):
+        self.tool(*self.inside, "mount", "-o", f"remount,bind,{mode}", self.mount_point)
+
+    def fill(self, leaving=0):
+        with open(self.index / "filler", "wb", buffering=0) as filler:
+            filler.truncate(filler.write(bytes(4 << 20)) - leaving)
+
+
+@pytest.fixture
+def disk(project):
+    with subprocess.Popen(["unshare", "--map-root-user", "--mount", "cat"], bufsize=0, stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as holder:
+        if subprocess.call(["unshare", "--map-root-user", "--mount", "true"]) != 0:
+            pytest.skip("mounting a disk needs user namespaces")
+        holder.stdin.write(b".")
+        assert holder.stdout.read(1) == b"."
+        small = SmallDisk(project.folder, holder.pid)
+        yield small
+        small.stop()
+
+
+def storage_error(project, *arguments):
+    error = project(*arguments, status=2)["error"]
+    assert error["code"] == STORAGE, error
+    return error["message"]
+
+
+def files_of(project):
+    return {path: path.read_bytes() for path in project.index.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("room, says", [(0, "No space left"), (140 << 10, "disk is full")])
+def test_a_full_disk_refuses_the_add_and_keeps_the_index(disk, room, says):
+    """With some room, the bitcode fits and the database does not."""
+    add_module(disk, "kept")
+    pid, _ = daemon_of(disk)
+    disk.fill(leaving=room)
+    message = storage_error(disk, "add", write_module(disk, "kept", 1500))
+    assert says in message and str(disk.mount_point) in message
+    assert sizes(disk) == {"kept": 4} and len(kept_files(disk)) == 1
+    (disk.index / "filler").unlink()
+    assert disk("add", disk.folder / "kept.ll")["replaced"] == 1
+    assert sizes(disk) == {"kept": 6000} and daemon_of(disk)[0] == pid
+
+
+@pytest.mark.parametrize("ending", ["stopped", "killed"])
+@pytest.mark.parametrize("fault, says", [("full", "No space left"), ("read-only", "Read-only file system")])
+def test_an_index_that_cannot_be_written_still_answers(disk, ending, fault, says):
+    add_module(disk, "kept")
+    if ending == "killed":
+        crash(daemon_of(disk)[0])
+        (disk.index / "index.db-shm").unlink()
+    disk.stop()
+    disk.fill() if fault == "full" else disk.remount("ro")
+    before = files_of(disk)
+    assert sizes(disk) == {"kept": 4}
+    assert says in storage_error(disk, "add", write_module(disk, "more"))
+    assert says in storage_error(disk, "remove", disk.folder / "kept.ll")
+    assert files_of(disk) == before
+    (disk.index / "filler").unlink() if fault == "full" else disk.remount("rw")
+    assert add_module(disk, "more")["added"] == 1 and len(sizes(disk)) == 2
+
+
+def test_a_new_index_on_a_read_only_disk_is_an_error(disk):
+    disk.remount("ro")
+    assert "Read-only file system" in disk("add", write_module(disk, "one"), status=2)["error"]["message"]
+
+
+def test_a_limit_on_file_size_is_an_error_and_no_crash(project):
+    add_module(project, "kept")
+    pid, _ = daemon_of(project)
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (4096, resource.RLIM_INFINITY))
+    storage_error(project, "add", write_module(project, "more"))
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+    assert add_module(project, "more")["added"] == 1 and daemon_of(project)[0] == pid
+
+
+DAMAGE = {
+    "emptied": lambda whole: b"",
+    "cut": lambda whole: whole[:8192],
+    "overwritten": lambda whole: b"not a database " * 1000,
+    "scribbled": lambda whole: whole[:4096] + b"\xa5" * (len(whole) - 4096),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize("running", [False, True])
+def test_a_damaged_database_is_reported_with_the_way_to_rebuild_it(project, damage, running):
+    add_module(project, "kept")
+    project.stop()
+    pid = running and sizes(project) and daemon_of(project)[0]
+    database = project.index / "index.db"
+    database.write_bytes(DAMAGE[damage](database.read_bytes()))
+    message = project("types", status=2)["error"]["message"]
+    assert f"{database} is damaged" in message and f"delete the folder {project.index}" in message
+    assert len(kept_files(project)) == 1
+    assert not running or Path(f"/proc/{pid}/exe").exists()
+    project.tool("rm", "-r", project.index)
+    assert add_module(project, "kept")["added"] == 1
+
+
+def test_deleting_only_the_database_starts_afresh(project):
+    add_module(project, "old")
+    (project.index / "index.db").unlink()
+    add_module(project, "new")
+    assert list(sizes(project)) == ["new"] and len(kept_files(project)) == 1
+
+
+@pytest.mark.parametrize("version, says", [(999, "newer typelink"), (0, "not a typelink index")])
+def test_a_database_that_is_not_ours_is_refused_untouched(project, version, says):
+    add_module(project, "kept")
+    project.stop()
+    query_database(project, f"PRAGMA user_version = {version}")
+    before = files_of(project), project.index.stat().st_mtime_ns
+    assert says in project("add", write_module(project, "more"), status=2)["error"]["message"]
+    assert (files_of(project), project.index.stat().st_mtime_ns) == before
+
+
+def test_a_path_too_long_for_sqlite_is_explained(project):
+    done = project.run("--index", project.folder.joinpath(*["d" * 100] * 6), "add", write_module(project, "one"))
+    assert done.returncode == 2 and "name a shorter one" in done.stderr
+
+
+def test_a_copy_lives_as_long_as_a_module_needs_it(project):
+    twins = [project.write(name, write_module(project, "twin").read_bytes()) for name in ("a.ll", "b.ll")]
+    project("add", *twins)
+    project("remove", twins[0])
+    assert len(kept_files(project)) == 1
+    project("remove", twins[1])
+    assert kept_files(project) == []
