@@ -19,5 +19,12 @@ const struct command guard_commands[] = {
          PARAMS({"old", PARAM_PATH, "OLD", "a snapshot file or an index folder", .positional = true,
                  .required = true},
                 {"new", PARAM_PATH, "NEW", "the same; by default this index", .positional = true})},
+    {"sql", "Query the index in SQL, read-only",
+     "The tables are types, members, holes, definitions, typedefs, type_modules, uses, globals,\n"
+     "accesses, modules, programs and symbols. 'SELECT sql FROM sqlite_master' shows their "
+     "columns.",
+     "typelink sql 'SELECT name, padding FROM types ORDER BY padding DESC LIMIT 10'",
+     .params = PARAMS({"query", PARAM_TEXT, "QUERY", "one SELECT statement, in SQLite's dialect",
+                       .positional = true, .required = true})},
     {0},
 };

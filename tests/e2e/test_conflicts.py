@@ -171,3 +171,59 @@ def test_source_file_included_as_a_template_is_a_note(project):
 def test_missing_debug_info_is_told(project):
     project.add({"a.c": "struct s { int a; } a;", "b.c": "struct s { long a; } b;"}, flags=())
     assert project("conflicts")["notes"] == ["2 modules were not checked, for lack of debug info; compile with -g"]
+
+
+CROSSINGS = {
+    "a.c": """
+        struct argument { int a; };  int take(struct argument *p) { return p->a; }
+        struct result { int a; };  struct result give(void) { return (struct result){1}; }
+        struct variable { int a; } variable;
+        struct pointee { int a; };  struct queue { struct pointee *head; };
+        int drain(struct queue *q) { return q->head->a; }
+        enum mode { SLOW, FAST };  int set(enum mode m) { return m; }
+        struct sealed { int a; };  struct handle { struct sealed s; };
+        int use(struct handle *h) { return h->s.a; }
+        struct local { int a; };  int work(void) { struct local l = {1}; return l.a; }
+        struct quiet { int a; };  static int helper(struct quiet *q) { return q->a; }
+        struct rival { int a; };  int twice(struct rival *r) { return helper((void *)r); }
+        struct kept { int a; };  int same(struct kept *k) { return k->a; }
+    """,
+    "b.c": """
+        struct argument { long a; };  int take(struct argument *);
+        struct result { long a; };  struct result give(void);
+        extern struct variable { long a; } variable;
+        struct pointee { long a; };  struct queue { struct pointee *head; };  int drain(struct queue *);
+        enum mode { FAST, SLOW };  int set(enum mode);
+        struct sealed { long a; };  struct handle;  int use(struct handle *);
+        struct local { long a; };  int work(void);
+        struct quiet { long a; };  static int helper(struct quiet *q) { return q->a; }
+        struct rival { long a; };  int twice(struct rival *r) { return r->a; }
+        typedef int number;  struct kept { number a; };  int same(struct kept *);
+        int run(struct argument *a, struct variable *v, struct queue *q, enum mode m, struct sealed *s,
+                struct handle *h, struct local *l, struct kept *k) {
+            struct result r = give();
+            return take(a) + r.a + variable.a + drain(q) + set(m) + use(h) + work()
+                + helper((void *)l) + same(k);
+        }
+    """,
+}
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_c_type_is_an_error_only_where_it_crosses(project, level):
+    project.add(CROSSINGS, ("-g", level))
+    found = by_name(project("conflicts", status=1))
+    prefix = "it crosses between the modules through the "
+    errors = {name: each["reason"].removeprefix(prefix) for name, each in found.items() if each["severity"] == "error"}
+    assert errors == {
+        "argument": "function 'take'", "result": "function 'give'", "variable": "global 'variable'",
+        "pointee": "function 'drain', by way of 'queue'", "mode": "function 'set'"}
+    assert {"sealed", "local", "quiet", "rival"} < set(found) and "kept" not in found
+
+
+def test_order_of_ingest_changes_nothing(project):
+    modules = project.add(CROSSINGS)
+    expected = project("conflicts", status=1)
+    project("remove", *modules)
+    project("add", *reversed(modules))
+    assert project("conflicts", status=1) == expected
