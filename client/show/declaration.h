@@ -3,6 +3,6 @@
 #define TL_CLIENT_SHOW_DECLARATION_H
 #include "common/json.h"
 
-/* `type` is a Type object with a layout. */
-void print_declaration(const cJSON *type);
+/* `type` is a Type object with a layout. `remark` may be NULL. */
+void print_declaration(const cJSON *type, const char *remark);
 #endif

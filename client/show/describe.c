@@ -4,6 +4,11 @@
 
 #include "client/terminal.h"
 
+bool is_kind(const cJSON *object, const char *kind)
+{
+    return g_strcmp0(json_text(object, "kind"), kind) == 0;
+}
+
 char *type_title(const cJSON *type)
 {
     const char *name = json_text(type, "name");
@@ -62,4 +67,20 @@ char *member_text(const cJSON *member)
     if (json_flag(member, "bit_field"))
         g_string_append_printf(text, " : %d", (int)json_int(member, "bit_size"));
     return g_string_free(text, false);
+}
+
+char *saving_text(const cJSON *type)
+{
+    const cJSON *best = json_get(type, "reorganized");
+    const char *remark = json_text(best, "remark");
+    gint64 saved = json_int(best, "saved");
+    if (!saved && remark)
+        return g_strdup_printf("Not reorganized: %s", remark);
+    if (!saved)
+        return g_strdup(json_flag(best, "optimal") ? "Already as small as any order of its members"
+                                                   : "No smaller order was found");
+    g_autofree char *size = bits_text(8 * json_int(best, "size")), *gain = bits_text(8 * saved);
+    return g_strdup_printf("Reorganized: %s, which saves %s%s%s%s", size, gain,
+                           json_flag(best, "optimal") ? "" : " (the best order found)",
+                           remark ? "; " : "", remark ? remark : "");
 }

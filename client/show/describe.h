@@ -1,7 +1,10 @@
-/* client/show/describe.h: words for the parts of a Type object. Each returns a new string. */
+/* client/show/describe.h: words for the parts of a Type object. Strings are new. */
 #ifndef TL_CLIENT_SHOW_DESCRIBE_H
 #define TL_CLIENT_SHOW_DESCRIBE_H
 #include "common/json.h"
+
+/* Whether a Type or a Member is of this kind. */
+bool is_kind(const cJSON *object, const char *kind);
 
 /* "struct Table", or "union (anonymous)". */
 char *type_title(const cJSON *type);
@@ -14,4 +17,7 @@ char *member_text(const cJSON *member);
 
 /* "1 byte", "3 bits" or "2 bytes 4 bits". */
 char *bits_text(gint64 bits);
+
+/* "Reorganized: 16 bytes, which saves 8 bytes", or why not. */
+char *saving_text(const cJSON *type);
 #endif

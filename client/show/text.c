@@ -4,44 +4,11 @@
 #include <string.h>
 
 #include "client/show/describe.h"
+#include "client/show/rows.h"
 #include "client/terminal.h"
 #include "common/each.h"
 
 enum { MOST_PLACES = 4 };
-
-/* A member, or with a NULL one a hole or the tail padding. */
-struct row {
-    const cJSON *member;
-    gint64 bit_offset, bit_size;
-    bool tail;
-};
-
-static int by_offset(gconstpointer left, gconstpointer right)
-{
-    const struct row *a = left, *b = right;
-    return COMPARE((guint64)a->bit_offset, (guint64)b->bit_offset); /* unknown ones last */
-}
-
-static struct row row_of(const cJSON *entry, const cJSON *member)
-{
-    return (struct row){member, json_has(entry, "bit_offset") ? json_int(entry, "bit_offset") : -1,
-                        json_has(entry, "bit_size") ? json_int(entry, "bit_size") : -1, false};
-}
-
-static GArray *rows_of(const cJSON *type)
-{
-    GArray *rows = ARRAY_OF(struct row);
-    const cJSON *entry;
-    cJSON_ArrayForEach(entry, json_get(type, "members"))
-        g_array_append_vals(rows, (struct row[]){row_of(entry, entry)}, 1);
-    cJSON_ArrayForEach(entry, json_get(type, "holes"))
-        g_array_append_vals(rows, (struct row[]){row_of(entry, NULL)}, 1);
-    gint64 tail = json_int(type, "tail_padding_bits");
-    g_array_append_vals(rows, &(struct row){NULL, json_int(type, "size") * 8 - tail, tail, true},
-                        tail > 0);
-    g_array_sort(rows, by_offset);
-    return rows;
-}
 
 /* "12" for whole bytes, "12:3" for three bits more. */
 static void print_bits(enum style style, gint64 bits, bool exact)
@@ -52,6 +19,21 @@ static void print_bits(enum style style, gint64 bits, bool exact)
         print(style, "%7" G_GINT64_FORMAT ":%d", bits / 8, (int)(bits % 8));
     else
         print(style, "%7" G_GINT64_FORMAT "  ", bits / 8);
+}
+
+static void print_size(enum style style, gint64 bits, bool in_bits)
+{
+    if (bits >= 0 && (in_bits || (bits < 64 && bits % 8)))
+        print(style, "%4d bit%-1s", (int)bits, plural(bits));
+    else
+        print_bits(style, bits, false);
+}
+
+/* Reading such a member can cost two cache misses instead of one. */
+static bool straddles(gint64 bit_offset, gint64 bit_size)
+{
+    gint64 line = 8 * CACHE_LINE_BYTES;
+    return bit_offset >= 0 && bit_size <= line && bit_offset % line + bit_size > line;
 }
 
 static void mark_cache_line(gint64 bit_offset, gint64 *line)
@@ -73,16 +55,24 @@ static void print_rows(const cJSON *type, gint64 start, int depth, gint64 *line)
         bool in_bits = json_flag(row->member, "bit_field");
         mark_cache_line(offset, line);
         print_bits(style, offset, in_bits);
-        print_bits(style, row->bit_size, in_bits);
-        g_autofree char *text = row->member ? member_text(row->member) : bits_text(row->bit_size);
-        if (row->member)
-            printf(" %*s%s\n", 2 * depth, "", text);
-        else
-            print(style, " %*s(%s: %s)\n", 2 * depth, "", row->tail ? "padding" : "hole", text);
-        const cJSON *nested = json_get(row->member, "nested");
-        if (json_flag(row->member, "in_place") && strcmp(json_text(nested, "kind"), "enum") != 0)
-            print_rows(nested, offset, depth + 1, line);
+        print_size(style, row->bit_size, in_bits);
+        g_autofree char *text = row_text(row);
+        print(style, row->member ? " %*s%s" : " %*s(%s)", 2 * depth, "", text);
+        const cJSON *inner = member_body(row->member);
+        if (json_has(row->member, "aligned"))
+            print(STYLE_DIM, "  (aligned to %d)", (int)json_int(row->member, "aligned"));
+        if (row->member && !inner && straddles(offset, row->bit_size))
+            print(STYLE_DIM, "  (on two cache lines)");
+        putchar('\n');
+        if (inner)
+            print_rows(inner, offset, depth + 1, line);
     }
+}
+
+void print_members(const cJSON *type)
+{
+    print(STYLE_DIM, "\n%7s  %7s   member\n", "offset", "size");
+    print_rows(type, 0, 0, &(gint64){0});
 }
 
 static void print_heading(const cJSON *type)
@@ -119,12 +109,11 @@ void print_layout(const cJSON *type)
     print_heading(type);
     if (!json_count(type, "members"))
         return;
-    putchar('\n');
-    if (strcmp(json_text(type, "kind"), "enum") != 0) {
-        print(STYLE_DIM, "%7s  %7s   member\n", "offset", "size");
-        print_rows(type, 0, 0, &(gint64){0});
+    if (!is_kind(type, "enum")) {
+        print_members(type);
         return;
     }
+    putchar('\n');
     const cJSON *enumerator;
     cJSON_ArrayForEach(enumerator, json_get(type, "members")) {
         g_autofree char *text = member_text(enumerator);

@@ -3,8 +3,8 @@
 #define TL_CLIENT_SHOW_TEXT_H
 #include "common/json.h"
 
-enum { CACHE_LINE_BYTES = 64 };
-
 /* `type` is a Type object with a layout. */
 void print_layout(const cJSON *type);
+/* The same without the heading. */
+void print_members(const cJSON *type);
 #endif

@@ -1,30 +1,67 @@
 #include "daemon/query/show.h"
 
 #include "common/each.h"
+#include "daemon/catalog/reorganize.h"
 #include "daemon/query/objects.h"
 
 /* Damaged input could nest so that the answer doubles at each level. */
 enum { MOST_NESTED = 4096, DEEPEST_NESTED = 12 };
 
+static cJSON *expanded_json(struct request *request, struct type *type, int depth, int *budget);
+
 /* A member's type without a name cannot be looked up by one, so it comes along as `nested`. */
-static cJSON *expanded_json(struct request *request, struct type *type, int depth, int *budget)
+static void expand_members(struct request *request, cJSON *json, const struct layout *layout,
+                           int depth, int *budget)
 {
-    cJSON *json = type_json_with_layout(request, type), *entry = json_get(json, "members")->child;
-    EACH(const struct member, member, type_layout(request->catalog, type)->members) {
+    cJSON *entry = json_get(json, "members")->child;
+    EACH(const struct member, member, layout->members) {
         struct type *inner = member_target(request->catalog, member);
+        if (member->row.kind != MEMBER_ENUMERATOR)
+            json_put_size(entry, "align", member->align);
         if (inner && (!inner->row.name || member->row.kind == MEMBER_VARIANT) &&
-            depth < DEEPEST_NESTED && (*budget)-- > 0) {
+            depth < DEEPEST_NESTED && (depth == 0 || (*budget)-- > 0)) {
             json_put(entry, "nested", expanded_json(request, inner, depth + 1, budget));
             json_put_flag(entry, "in_place", !(member->row.flags & MEMBER_POINTER));
         }
         entry = entry->next;
     }
+}
+
+static cJSON *expanded_json(struct request *request, struct type *type, int depth, int *budget)
+{
+    cJSON *json = type_json_with_layout(request, type);
+    expand_members(request, json, type_layout(request->catalog, type), depth, budget);
+    return json;
+}
+
+static cJSON *reorganized_json(struct request *request, struct type *type)
+{
+    struct reorganized best = type_reorganize(request->catalog, type);
+    cJSON *json = cJSON_CreateObject();
+    json_put_size(json, "size", type_is_defined(type) ? best.bit_size / 8 : UNKNOWN);
+    json_put_int(json, "saved", (type->row.bit_size - best.bit_size) / 8);
+    json_put_size(json, "padding", best.layout->padding_bytes);
+    json_put_flag(json, "optimal", best.optimal);
+    json_put_text(json, "remark", best.remark);
+    cJSON *members = json_put_array(json, "members"), *holes = json_put_array(json, "holes");
+    EACH(const struct member, member, best.layout->members)
+        cJSON_AddItemToArray(members, member_json(request, member));
+    expand_members(request, json, best.layout, 0, &(int){MOST_NESTED});
+    EACH(const struct hole, hole, best.layout->holes) {
+        cJSON *entry = json_push_object(holes);
+        json_put_int(entry, "bit_offset", hole->bit_offset);
+        json_put_int(entry, "bit_size", hole->bit_size);
+    }
+    json_put_size(json, "tail_padding_bits", best.layout->tail_bits);
     return json;
 }
 
 static cJSON *shown_json(struct request *request, void *type)
 {
-    return expanded_json(request, type, 0, &(int){MOST_NESTED});
+    cJSON *json = expanded_json(request, type, 0, &(int){MOST_NESTED});
+    if (json_flag(request->params, "reorganize"))
+        json_put(json, "reorganized", reorganized_json(request, type));
+    return json;
 }
 
 static void note_gaps(struct request *request, cJSON *result, struct type *type)
