@@ -8,6 +8,10 @@
 
 enum { PAGE_WIDTH = 80, LABEL_WIDTH = 24 };
 
+const char program_summary[] = "Links a program's LLVM bitcode, and tells which types it has, "
+                               "where each is defined and who uses it.";
+const char program_example[] = "clang -g -emit-llvm -c *.c && typelink add *.bc && typelink types";
+
 const struct param global_options[] = {
     {"index", PARAM_PATH, "DIR",
      .help = "the index; else $TYPELINK_INDEX, else the nearest .typelink"},
@@ -53,7 +57,7 @@ char *command_usage(const struct command *command)
         if (param->positional)
             g_string_append_printf(usage, param->required ? " %s%s" : " [%s%s]", param->placeholder,
                                    repeat);
-        else if (param->required)
+        else if (param->required && param->letter)
             g_string_append_printf(usage, " -%c %s", param->letter, param->placeholder);
         else
             has_options |= param->help != NULL;
@@ -99,9 +103,8 @@ static void print_params(const char *heading, const struct param *params)
 
 void help_print_commands(const char *group)
 {
-    puts("Usage: typelink [OPTION...] COMMAND ...\n\n"
-         "Links a program's LLVM bitcode, and tells which types it has, where each is\n"
-         "defined and who uses it.");
+    puts("Usage: typelink [OPTION...] COMMAND ...\n");
+    print_wrapped(program_summary, 0);
     print(STYLE_BOLD, "\nCommands:\n");
     g_autoptr(GPtrArray) commands = command_list();
     EACH_POINTER(const struct command, command, commands) {
@@ -111,14 +114,15 @@ void help_print_commands(const char *group)
     }
     print_params("Options:", global_options);
     print(STYLE_BOLD, "\nExample:\n");
-    puts(group ? "  typelink program set server @objects.txt"
-               : "  clang -g -emit-llvm -c *.c && typelink add *.bc && typelink types");
+    printf("  %s\n", group ? "typelink program set server @objects.txt" : program_example);
 }
 
 void help_print_command(const struct command *command)
 {
     g_autofree char *usage = command_usage(command);
-    printf("Usage: %s\n\n%s.\n", usage, command->summary);
+    printf("Usage: %s\n", usage);
+    if (command->summary)
+        printf("\n%s.\n", command->summary);
     if (command->details) {
         putchar('\n');
         print_wrapped(command->details, 0);

@@ -3,6 +3,8 @@
 #define TL_CLIENT_HELP_H
 #include "common/command.h"
 
+extern const char program_summary[], program_example[];
+
 /* The options that every command takes. */
 extern const struct param global_options[];
 
