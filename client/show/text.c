@@ -57,7 +57,10 @@ static void print_rows(const cJSON *type, gint64 start, int depth, gint64 *line)
         print_bits(style, offset, in_bits);
         print_size(style, row->bit_size, in_bits);
         g_autofree char *text = row_text(row);
-        print(style, row->member ? " %*s%s" : " %*s(%s)", 2 * depth, "", text);
+        putchar(' ');
+        for (int level = 0; level < depth; level++)
+            print(STYLE_DIM, "| ");
+        print(style, row->member ? "%s" : "(%s)", text);
         const cJSON *inner = member_body(row->member);
         if (json_has(row->member, "aligned"))
             print(STYLE_DIM, "  (aligned to %d)", (int)json_int(row->member, "aligned"));

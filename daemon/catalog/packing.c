@@ -1,6 +1,7 @@
 /* Sorting by alignment is optimal when each size is a multiple of its alignment and nothing comes
- * first. Bases, over-aligned members and bit-fields make it bin packing, so ever dearer searches
- * run until one leaves no avoidable padding: the sort, two greedy fills, and an exact search. */
+ * first. Bases, over-aligned members and bit-fields make it bin packing. So several searches run
+ * until one leaves no avoidable padding, those that disturb the declared order least first: filling
+ * its holes, the sort, two greedy fills of sorted orders, and an exact search. */
 #include "daemon/catalog/packing.h"
 
 #include <string.h>
@@ -165,9 +166,11 @@ bool packing_minimize(const struct frame *frame, GArray *pieces)
     gint64 bound = size_ending_at(frame, tightest);
     if (packing_size(frame, pieces) == bound)
         return true;
+    g_autoptr(GArray) declared = g_array_copy(pieces);
     g_autoptr(GArray) strict = sorted(pieces, strictest_first, frame);
     g_autoptr(GArray) whole_first = sorted(strict, bit_fields_last, frame);
-    if (keep_smaller(frame, pieces, sorted(pieces, bit_fields_last, frame)) == bound ||
+    if (keep_smaller(frame, pieces, fill_greedily(frame, declared)) == bound ||
+        keep_smaller(frame, pieces, sorted(declared, bit_fields_last, frame)) == bound ||
         keep_smaller(frame, pieces, fill_greedily(frame, whole_first)) == bound ||
         keep_smaller(frame, pieces, fill_greedily(frame, strict)) == bound)
         return true;

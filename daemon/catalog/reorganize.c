@@ -287,6 +287,9 @@ struct reorganized type_reorganize(struct catalog *catalog, struct type *type)
         return result;
     result.layout = lay_out(chosen);
     result.bit_size = size;
+    EACH(const struct piece, piece, chosen->movable)
+        if (!piece->size && member_of(chosen, piece)->row.flags & MEMBER_ARRAY)
+            result.remark = "check the empty arrays, which may mark places in the old order";
     if (fit == FIT_WITH_GAPS)
         result.remark = "this drops gaps that no member explains, such as unnamed bit-fields";
     return result;

@@ -2,7 +2,71 @@
 #include <string.h>
 
 #include "common/each.h"
+#include "common/graphviz.h"
+#include "common/io.h"
+#include "daemon/graph/graph.h"
 #include "daemon/query/request.h"
+#include "daemon/report/report.h"
+
+enum { USUAL_DEPTH = 1, USUAL_NODES = 60 };
+
+static gint64 count_or(const struct request *request, const char *name, gint64 usual)
+{
+    return json_has(request->params, name) ? json_int(request->params, name) : usual;
+}
+
+static char *drawing_of(const struct type_graph *graph, const char *format, GError **error)
+{
+    if (g_strcmp0(format, "mermaid") == 0)
+        return type_graph_mermaid(graph);
+    g_autofree char *dot = type_graph_dot(graph);
+    return g_strcmp0(format, "svg") == 0 ? graphviz_svg(dot, error) : g_steal_pointer(&dot);
+}
+
+static cJSON *answer_graph(struct request *request, GError **error)
+{
+    g_autoptr(GPtrArray) types = request_types(request, error);
+    if (!types)
+        return NULL;
+    g_autoptr(type_graph) found =
+        type_graph_around(request->catalog, types, count_or(request, "depth", USUAL_DEPTH),
+                          count_or(request, "nodes", USUAL_NODES));
+    g_autofree char *drawing = drawing_of(found, json_text(request->params, "format"), error);
+    if (!drawing)
+        return NULL;
+    bool complete = true;
+    EACH(const struct graph_node, node, found->nodes)
+        complete &= !node->left_out;
+    cJSON *result = cJSON_CreateObject();
+    json_put_text(result, "graph", drawing);
+    json_put_flag(result, "complete", complete);
+    if (!complete)
+        result_note(
+            result,
+            "only %u types are drawn, the nearest and most widely defined; --nodes allows more",
+            found->nodes->len);
+    return result;
+}
+
+static cJSON *answer_report(struct request *request, GError **error)
+{
+    g_autofree char *output = request_path(request, "output", error);
+    if (!output)
+        return NULL;
+    g_autoptr(cJSON) result = cJSON_CreateObject();
+    json_put_text(result, "output", output);
+    json_put_int(result, "types", catalog_types(request->catalog)->len);
+    result_note_missing_debug_info(request, result);
+    const char *folder = json_text(request->params, "cwd");
+    g_autofree char *title = g_path_get_basename(folder ? folder : "typelink");
+    struct report_options options = {
+        request_program(request) ? request_program(request) : title, folder,
+        cJSON_GetStringValue(cJSON_GetArrayItem(json_get(result, "notes"), 0))};
+    g_autoptr(GString) page = report_page(request->catalog, &options, &request->job);
+    bool written = catalog_check(request->catalog, error) && job_continues(&request->job, error) &&
+                   io_replace_file(output, page->str, page->len, error);
+    return written ? g_steal_pointer(&result) : NULL;
+}
 
 /* A qualified name may also be given by its last components. */
 static void add_if_started(GPtrArray *names, const char *name, const char *prefix)
@@ -34,6 +98,8 @@ static cJSON *answer_type_names(struct request *request, G_GNUC_UNUSED GError **
 }
 
 const struct method view_methods[] = {
+    {"graph", answer_graph, METHOD_READS},
+    {"report", answer_report, METHOD_READS},
     {"type-names", answer_type_names, METHOD_READS},
     {0},
 };

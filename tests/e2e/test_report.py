@@ -1,0 +1,128 @@
+"""The HTML report, in headless Chromium."""
+
+import os
+import shutil
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+
+from harness import scratch_project, wait_until
+
+FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+         "--disable-component-update", "--disable-sync", "--window-size=1300,800"]
+
+
+class Page:
+    def __init__(self, driver, path):
+        self.driver = driver
+        driver.get("about:blank")
+        driver.get(path.as_uri())
+
+    def find(self, selector):
+        return self.driver.find_element(By.CSS_SELECTOR, selector)
+
+    def texts(self, selector):
+        return self.driver.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].map(node => node.textContent)", selector)
+
+    def names(self):
+        return self.texts("#rows a > :first-child")
+
+    def press(self, *keys):
+        self.driver.switch_to.active_element.send_keys(*keys)
+
+    def wait_for(self, heading):
+        wait_until(lambda: self.texts("h1") == [heading])
+
+
+@pytest.fixture(scope="module")
+def report():
+    with scratch_project() as project:
+        project.add({
+            "a</script><b>.cpp": """
+                struct script { int n; } s;
+                template <class T> struct B { T *item; };
+                struct Loose { char a; long b; char c; B<script> tag; } loose;
+                struct Huge { char bytes[5000]; union { Loose *loose; long n; }; } huge;
+                enum Colour { RED = -1 } colour;
+                struct Twice { int n; } one;
+                """,
+            "b.cpp": "struct Twice { long n; } two;" + "".join(f"struct Z{i} {{ int n; }} z{i};" for i in range(3000)),
+        })
+        assert project("report", "-o", "r.html") == {"output": f"{project.folder}/r.html", "types": 3008}
+        yield project
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
+    for flag in *FLAGS, *as_root, f"--user-data-dir={tmp_path_factory.mktemp('profile')}":
+        options.add_argument(flag)
+    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
+        yield driver
+
+
+@pytest.fixture
+def page(browser, report):
+    yield Page(browser, report.folder / "r.html")
+    assert browser.get_log("browser") == []
+
+
+def test_search_and_open_by_keyboard(page):
+    page.find("#theme").send_keys("/")
+    page.press("loose")
+    assert page.names() == ["Loose"]
+    page.press(Keys.ENTER)
+    page.wait_for("struct Loose")
+    assert page.texts("#detail td:nth-child(3)") == ["a", "(hole)", "b", "c", "(hole)", "tag"]
+    assert len(page.texts(".block.hole")) == 2
+    page.press(Keys.TAB, Keys.TAB)
+    assert page.driver.switch_to.active_element.text == "Reorganized: saves 8 bytes"
+    page.press(Keys.ENTER)
+    assert page.texts("#detail td:nth-child(3)").count("(hole)") == 1
+
+
+def test_sort_and_scroll_with_few_elements(page):
+    page.find("[data-key=size]").click()
+    assert page.names()[0] == "Huge"
+    page.find("[data-key=size]").click()
+    assert page.names()[0] == "Colour"
+    page.find("[data-key=padding]").click()
+    assert page.names()[0] == "Loose"
+    page.find("[data-key=name]").click()
+    page.find("#list").send_keys(Keys.END)
+    page.wait_for("union (union in Huge)")
+    assert "script" in page.names() and len(page.names()) < 100
+
+
+def test_links_lead_between_types_and_names_stay_text(page):
+    page.find("#detail td a").click()
+    page.wait_for("struct Loose")
+    assert page.texts(".links a") == ["B<script>", "Huge"]
+    page.find(".links a").click()
+    page.wait_for("struct B<script>")
+    assert page.texts("#detail p")[0].startswith("a</script><b>.cpp:2")
+    assert len(page.texts("script")) == 4
+    page.driver.back()
+    page.wait_for("struct Loose")
+
+
+def test_conflicts_and_themes(page):
+    page.find("#conflicts-link").click()
+    page.wait_for("Conflicts")
+    assert page.texts(".conflict b") == ["error: ", "Twice"]
+    before = page.find("body").value_of_css_property("background-color")
+    page.find("#theme").click()
+    assert page.find("body").value_of_css_property("background-color") != before
+
+
+def test_an_empty_index_and_an_unwritable_file(browser, project):
+    project.index.mkdir()
+    project("report", "-o", "r.html")
+    assert Page(browser, project.folder / "r.html").texts("#count") == ["0 of 0 types"]
+    assert "missing/r.html" in project("report", "-o", "missing/r.html", status=2)["error"]["message"]
