@@ -24,6 +24,36 @@ bool conflict_is_error(const struct conflict *conflict)
     return conflict->cause >= CONFLICT_CROSSES;
 }
 
+/* Of two target triples. */
+static int compare_processors(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer unused)
+{
+    size_t length = strcspn(a, "-");
+    int order = COMPARE(length, strcspn(b, "-"));
+    return order ? order : strncmp(a, b, length);
+}
+
+/* Modules for different processors, such as a kernel and its boot code, are not linked together. */
+static void add_loose_scopes(struct catalog *catalog, GHashTable *taken, GArray *scopes)
+{
+    g_autoptr(GTree) by_processor = g_tree_new_full(compare_processors, NULL, NULL, NULL);
+    EACH(const struct module, module, catalog_modules(catalog)) {
+        if (g_hash_table_contains(taken, ID_KEY(module->id)))
+            continue;
+        const char *triple = module->triple ? module->triple : "";
+        GArray *modules = g_tree_lookup(by_processor, triple);
+        if (!modules) {
+            modules = catalog_own_array(catalog, id_set_new());
+            g_tree_insert(by_processor, (char *)triple, modules);
+        }
+        g_array_append_val(modules, module->id);
+    }
+    for (GTreeNode *node = g_tree_node_first(by_processor); node; node = g_tree_node_next(node)) {
+        struct scope scope = {NULL, g_tree_node_value(node)};
+        id_set_normalize(scope.modules);
+        g_array_append_val(scopes, scope);
+    }
+}
+
 static GArray *find_scopes(struct catalog *catalog)
 {
     GArray *scopes = catalog_own_array(catalog, ARRAY_OF(struct scope));
@@ -40,15 +70,11 @@ static GArray *find_scopes(struct catalog *catalog)
             g_hash_table_add(taken, ID_KEY(*module));
         g_array_append_val(scopes, scope);
     }
-    struct scope rest = {NULL, catalog_own_array(catalog, id_set_new())};
-    EACH(const struct module, module, catalog_modules(catalog))
-        if (!g_hash_table_contains(taken, ID_KEY(module->id)))
-            g_array_append_val(rest.modules, module->id);
-    id_set_normalize(rest.modules);
-    return g_array_append_val(scopes, rest);
+    add_loose_scopes(catalog, taken, scopes);
+    return scopes;
 }
 
-/* New: the listed types of exactly this name, sorted. */
+/* New: the stored types of exactly this name, sorted. */
 static GPtrArray *types_named(struct catalog *catalog, const char *name)
 {
     GPtrArray *types = g_ptr_array_new();

@@ -29,6 +29,7 @@ struct search {
     struct linkage *linkage;
     struct catalog *catalog;
     GHashTable *variant_of; /* by module */
+    GHashTable *followed;   /* an inline function has a copy in many modules of one variant */
     GArray *crossings;
 };
 
@@ -116,11 +117,16 @@ static bool sees_inside(struct catalog *catalog, const struct carrier *carrier, 
 static void follow_symbol(struct search *search, const struct carrier *carrier, gint64 module,
                           const char *symbol, struct crossing crossing)
 {
+    guint64 path[] = {carrier->type->row.id, crossing.definer->type->row.id, id_of_text(symbol)};
+    gpointer key = ID_KEY(id_add_bytes(0, path, sizeof path));
+    if (g_hash_table_contains(search->followed, key))
+        return;
     const struct link *first = first_link(search->linkage, symbol), *own = first;
     while (own && own->module != module)
         own = link_at(search->linkage, own->next);
     if (!own || !own->defined)
         return;
+    g_hash_table_add(search->followed, key);
     for (const struct link *link = first; link; link = link_at(search->linkage, link->next)) {
         crossing.user = g_hash_table_lookup(search->variant_of, ID_KEY(link->module));
         if (crossing.user && crossing.user != crossing.definer && !(link->strong && own->strong) &&
@@ -222,12 +228,12 @@ static int compare_crossings(gconstpointer left, gconstpointer right)
 
 GArray *crossings_find(struct linkage *linkage, const GArray *variants)
 {
-    g_autoptr(GHashTable) variant_of = id_table_new(NULL);
+    g_autoptr(GHashTable) variant_of = id_table_new(NULL), followed = id_table_new(NULL);
     EACH(struct variant, variant, variants)
         EACH(const gint64, module, variant->modules)
             g_hash_table_insert(variant_of, ID_KEY(*module), variant);
     g_autoptr(GArray) all = ARRAY_OF(struct crossing);
-    struct search search = {linkage, linkage->catalog, variant_of, all};
+    struct search search = {linkage, linkage->catalog, variant_of, followed, all};
     g_autoptr(GPtrArray) carriers = find_carriers(&search, variants);
     EACH_POINTER(const struct carrier, carrier, carriers)
         follow_carrier(&search, carrier);

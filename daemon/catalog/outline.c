@@ -1,5 +1,6 @@
 #include "daemon/catalog/outline.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "common/each.h"
@@ -23,19 +24,25 @@ struct site {
     int depth;
 };
 
-static gpointer compile_place_pattern(G_GNUC_UNUSED gpointer unused)
+/* The length of " at FILE:LINE:COLUMN" at the start of `text`, before a bracket; or 0. */
+static int place_length(const char *text)
 {
-    return g_regex_new(" at [^:]*:[0-9]+:[0-9]+(?=\\))", G_REGEX_RAW, 0, NULL);
+    int length = 0;
+    sscanf(text, " at %*[^:]:%*[0-9]:%*[0-9]%n", &length);
+    return text[length] == ')' ? length : 0;
 }
 
-const char *name_without_places(struct catalog *catalog, const char *name)
+static const char *name_without_places(struct catalog *catalog, const char *name)
 {
-    static GOnce pattern = G_ONCE_INIT;
     if (!name || !strstr(name, " at "))
         return name;
-    char *plain = g_regex_replace_literal(g_once(&pattern, compile_place_pattern, NULL), name, -1,
-                                          0, "", 0, NULL);
-    return plain ? catalog_own(catalog, plain) : name;
+    GString *plain = g_string_new(NULL);
+    for (const char *at; (at = strstr(name, " at "));) {
+        int length = place_length(at);
+        g_string_append_len(plain, name, at - name + !length);
+        name = at + MAX(length, 1);
+    }
+    return catalog_own(catalog, g_string_free(g_string_append(plain, name), false));
 }
 
 static const char *placeless(struct folder *folder, const char *text)

@@ -7,7 +7,4 @@
 /* New, with the catalog's strings: the layout of a defined type. No name in it holds a place in
  * the source, as "(lambda at a.h:3:9)" would. */
 struct outline *type_outline(struct catalog *catalog, struct type *type);
-
-/* `name` without such places. */
-const char *name_without_places(struct catalog *catalog, const char *name);
 #endif

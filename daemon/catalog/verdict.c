@@ -159,8 +159,18 @@ static const struct side *side_for(const struct trial *trial, const struct varia
                           variant - (struct variant *)trial->conflict->variants->data);
 }
 
+static bool have_one_layout(const struct trial *trial)
+{
+    EACH(const struct side, side, trial->sides)
+        if (compare_sides((struct side *)trial->sides->data, side, NULL) != SAME_LAYOUT)
+            return false;
+    return true;
+}
+
 static bool find_crossing(struct trial *trial)
 {
+    if (have_one_layout(trial))
+        return false;
     g_autoptr(GArray) crossings = crossings_find(trial->linkage, trial->conflict->variants);
     EACH(const struct crossing, crossing, crossings) {
         const struct side *a = side_for(trial, crossing->definer),

@@ -23,7 +23,7 @@ def by_name(result):
     return {conflict["name"]: conflict for conflict in result["conflicts"]}
 
 
-@pytest.mark.parametrize("case", sorted(path.name for path in (ROOT / "tests" / "cases").iterdir()))
+@pytest.mark.parametrize("case", sorted(path.name for path in ROOT.glob("tests/cases/[a-z]*")))
 def test_cases(project, case):
     project.add_case(case)
     found = [(each["name"], each["severity"], sides(each)) for each in project("conflicts")["conflicts"]]
@@ -75,6 +75,13 @@ def test_two_mains_are_two_programs(project):
     project.add({"a.cpp": "struct Options { int a; } o; int main() { return o.a; }",
                  "b.cpp": "struct Options { double b; } o; int main() { return o.b; }"})
     assert project("conflicts")["conflicts"] == []
+
+
+def test_other_processors_are_other_programs(project):
+    project.write("a.c", "struct word { long value; } word;")
+    project("add", *(project.compile("a.c", None, ("-g", f"--target={target}-linux-gnu"), output=f"{target}.bc")
+                     for target in ("i386", "x86_64")))
+    assert len(project("types", "word")["types"]) == 2 and project("conflicts")["conflicts"] == []
 
 
 @pytest.fixture(scope="module")
