@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "daemon/catalog/layout.h"
 #include "facts/symbols.h"
 #include "facts/usage.h"
 
@@ -101,13 +102,26 @@ static const struct link *first_link(struct linkage *linkage, const char *symbol
     return link_at(linkage, GPOINTER_TO_UINT(first));
 }
 
+/* Whether another module's version of a carrier still has a member that leads on. */
+static bool carries(struct catalog *catalog, struct type *twin, const struct carrier *carrier)
+{
+    const struct type_row *inner = &carrier->inner->type->row;
+    if (twin == carrier->type || !inner->name) /* an unnamed type's key changes with its layout */
+        return true;
+    EACH(const struct member, member, type_layout(catalog, twin)->members)
+        if (member->row.target == inner->key)
+            return true;
+    return false;
+}
+
 /* A module that only declares a carrier cannot see what is inside it. */
 static bool sees_inside(struct catalog *catalog, const struct carrier *carrier, gint64 module)
 {
     for (; carrier->inner; carrier = carrier->inner) {
         bool defines = !carrier->type->row.name;
         EACH_POINTER(struct type, twin, catalog_resolve(catalog, carrier->type->row.key))
-            defines |= id_set_has(type_modules(catalog, twin), module);
+            defines |= type_is_defined(twin) && id_set_has(type_modules(catalog, twin), module) &&
+                       carries(catalog, twin, carrier);
         if (!defines)
             return false;
     }

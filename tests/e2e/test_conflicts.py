@@ -193,6 +193,7 @@ CROSSINGS = {
         struct local { int a; };  int work(void) { struct local l = {1}; return l.a; }
         struct quiet { int a; };  static int helper(struct quiet *q) { return q->a; }
         struct rival { int a; };  int twice(struct rival *r) { return helper((void *)r); }
+        struct part { int a; };  struct whole { struct part p; };  int pass(struct whole *w) { return w->p.a; }
         struct kept { int a; };  int same(struct kept *k) { return k->a; }
     """,
     "b.c": """
@@ -205,12 +206,13 @@ CROSSINGS = {
         struct local { long a; };  int work(void);
         struct quiet { long a; };  static int helper(struct quiet *q) { return q->a; }
         struct rival { long a; };  int twice(struct rival *r) { return r->a; }
+        struct part { long a; } part;  struct whole { char c; } whole;  int pass(struct whole *);
         typedef int number;  struct kept { number a; };  int same(struct kept *);
         int run(struct argument *a, struct variable *v, struct queue *q, enum mode m, struct sealed *s,
                 struct handle *h, struct local *l, struct kept *k) {
             struct result r = give();
             return take(a) + r.a + variable.a + drain(q) + set(m) + use(h) + work()
-                + helper((void *)l) + same(k);
+                + helper((void *)l) + same(k) + pass(&whole);
         }
     """,
 }
@@ -224,8 +226,8 @@ def test_c_type_is_an_error_only_where_it_crosses(project, level):
     errors = {name: each["reason"].removeprefix(prefix) for name, each in found.items() if each["severity"] == "error"}
     assert errors == {
         "argument": "function 'take'", "result": "function 'give'", "variable": "global 'variable'",
-        "pointee": "function 'drain', by way of 'queue'", "mode": "function 'set'"}
-    assert {"sealed", "local", "quiet", "rival"} < set(found) and "kept" not in found
+        "pointee": "function 'drain', by way of 'queue'", "mode": "function 'set'", "whole": "function 'pass'"}
+    assert {"sealed", "local", "quiet", "rival", "part"} < set(found) and "kept" not in found
 
 
 def test_order_of_ingest_changes_nothing(project):
