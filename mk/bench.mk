@@ -1,0 +1,26 @@
+# make bench [MODULES=list] [OBJECTS=list] [BENCH_FLAGS='--runs 1']
+# Without a list it measures the daemon's own sources, compiled to bitcode and to objects.
+OWN_CORPUS := $(BUILD)/corpus
+OWN_MODULES := $(patsubst %.c,$(OWN_CORPUS)/%.bc,$(DAEMON_SOURCES) $(COMMON_SOURCES))
+ifndef MODULES
+MODULES := $(OWN_CORPUS)/modules.txt
+OBJECTS := $(OWN_CORPUS)/objects.txt
+endif
+
+.PHONY: bench
+bench:
+	@scripts/install-packages build bench
+	@$(MAKE) --no-print-directory -j$(JOBS) all $(BUILD)/parse_only $(MODULES)
+	@$(PYTHON) tests/bench/bench.py $(MODULES) $(OBJECTS:%=--objects %) --build $(BUILD) \
+	    --llvm $$($(LLVM_CONFIG) --bindir) $(BENCH_FLAGS)
+
+$(BUILD)/parse_only: $(call objects,tests/bench/parse_only.c daemon/ir/context.c)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(DAEMON_LIBS)
+
+$(OWN_CORPUS)/%.bc: %.c
+	@mkdir -p $(@D)
+	@clang-$(LLVM_MAJOR) $(SOURCE_FLAGS) -O2 -g -emit-llvm -c -o $@ $<
+
+$(OWN_CORPUS)/modules.txt: $(OWN_MODULES) $(BUILD)/typelinkd
+	@printf '%s\n' $(OWN_MODULES) >$@
+	@printf '%s\n' $(call objects,$(DAEMON_SOURCES) $(COMMON_SOURCES)) >$(OWN_CORPUS)/objects.txt
