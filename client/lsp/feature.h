@@ -1,0 +1,33 @@
+/* client/lsp/feature.h: the requests that the server answers. Each function returns a new result;
+ * NULL stands for null. */
+#ifndef TL_CLIENT_LSP_FEATURE_H
+#define TL_CLIENT_LSP_FEATURE_H
+#include "client/lsp/meaning.h"
+#include "client/lsp/workspace.h"
+
+struct question {
+    struct workspace *workspace;
+    const cJSON *params;
+    struct document *document; /* in a request about one; it has an index */
+    int word;                  /* in a request about a position; it means at least one target */
+    struct meaning meaning;
+};
+
+cJSON *lsp_hover(const struct question *question);
+cJSON *lsp_definition(const struct question *question);
+cJSON *lsp_references(const struct question *question);
+cJSON *lsp_highlights(const struct question *question);
+cJSON *lsp_inlay_hints(const struct question *question);
+cJSON *lsp_symbols(const struct question *question);
+cJSON *lsp_hierarchy(const struct question *question);
+cJSON *lsp_supertypes(const struct question *question);
+cJSON *lsp_subtypes(const struct question *question);
+
+/* New: the protocol's Location of a Type's, or its field's, definition at the index's `location`.
+ * NULL when that is null or has been edited away. */
+cJSON *definition_place(struct workspace *workspace, struct index *index, const cJSON *type,
+                        const cJSON *location, const char *field);
+
+/* New: "offset 8, 4 bytes" for a Member at `bit_offset`, which is negative when unknown. */
+char *member_figures(const cJSON *member, gint64 bit_offset);
+#endif

@@ -1,0 +1,265 @@
+/* References and highlights. The index tells which files matter, and has the accesses that macros
+ * hide and each function's first use of a type; the text has every time that a name is spelled. */
+#include <string.h>
+
+#include "client/lsp/feature.h"
+#include "client/lsp/records.h"
+#include "client/lsp/source/expression.h"
+#include "common/each.h"
+
+enum highlight { HIGHLIGHT_NONE, HIGHLIGHT_TEXT, HIGHLIGHT_READ, HIGHLIGHT_WRITE };
+
+/* With more files than this, only the open ones are searched word by word. */
+enum { MOST_SEARCHED_FILES = 200 };
+
+struct mark {
+    struct span span;
+    enum highlight kind;
+    bool is_recorded, is_declaration;
+};
+
+struct search {
+    const GArray *targets;
+    bool wants_field;
+    GPtrArray *names; /* a field's; or a type's own and those of its typedefs */
+    struct document *document;
+    GArray *marks;
+    GHashTable *spelled; /* the tokens that mean a target, when the text was searched */
+};
+
+static void add_name(GPtrArray *names, char *name)
+{
+    if (name && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+        g_ptr_array_add(names, name);
+    else
+        g_free(name);
+}
+
+static struct search search_for(const struct question *question)
+{
+    struct search search = {question->meaning.targets,
+                            .names = g_ptr_array_new_with_free_func(g_free)};
+    add_name(search.names, token_text(question->document->live, question->word));
+    EACH(const struct target, target, search.targets) {
+        search.wants_field = target->member;
+        if (target->member)
+            continue;
+        add_name(search.names, type_word(target->type));
+        const cJSON *alias;
+        cJSON_ArrayForEach(alias, json_get(target->type, "typedefs"))
+            if (!strpbrk(alias->valuestring, ":< "))
+                add_name(search.names, g_strdup(alias->valuestring));
+    }
+    return search;
+}
+
+static bool is_spelled(const struct search *search, struct text *text, int token)
+{
+    EACH_POINTER(const char, name, search->names)
+        if (token_is(text, token, name))
+            return true;
+    return false;
+}
+
+static bool is_wanted(const struct search *search, const GArray *targets)
+{
+    EACH(const struct target, target, targets)
+        if (targets_have(search->targets, target))
+            return true;
+    return false;
+}
+
+static void mark_words(struct search *search)
+{
+    struct text *text = search->document->live;
+    search->spelled = g_hash_table_new(NULL, NULL);
+    for (int word = 0; word < token_count(text); word++) {
+        if (!is_spelled(search, text, word))
+            continue;
+        struct meaning meaning = meaning_of(search->document, word);
+        g_autoptr(GArray) targets = meaning.targets;
+        if (!is_wanted(search, targets))
+            continue;
+        struct mark mark = {token_at(text, word)->span, HIGHLIGHT_TEXT,
+                            .is_declaration = meaning.is_declaration};
+        if (search->wants_field && !meaning.is_declaration)
+            mark.kind = is_assigned(text, word) ? HIGHLIGHT_WRITE : HIGHLIGHT_READ;
+        g_array_append_val(search->marks, mark);
+        g_hash_table_add(search->spelled, GINT_TO_POINTER(word));
+    }
+}
+
+static void mark_access(struct search *search, const cJSON *access)
+{
+    struct document *document = search->document;
+    const char *name = search->names->pdata[0], *how = json_text(access, "access");
+    const cJSON *place = json_get(access, "location");
+    struct access_site site =
+        access_site(document->built, json_int(place, "line"), json_int(access, "column"), name);
+    int chosen = site.anchor, count = 0;
+    for (int at = site.first; at <= site.last; at++) {
+        int live = document_live_token(document, at);
+        if (token_is(document->built, at, name) &&
+            (!search->spelled || site.first == site.last ||
+             g_hash_table_contains(search->spelled, GINT_TO_POINTER(live))) &&
+            count++ == 0)
+            chosen = at;
+    }
+    chosen = document_live_token(document, chosen);
+    bool is_other_now = search->spelled && token_is(document->live, chosen, name) &&
+                        !g_hash_table_contains(search->spelled, GINT_TO_POINTER(chosen));
+    if (chosen == NO_TOKEN || is_other_now || (count > 1 && search->spelled) ||
+        (count == 0 && json_flag(access, "ambiguous")))
+        return;
+    struct mark mark = {token_at(document->live, chosen)->span,
+                        g_strcmp0(how, "write") == 0  ? HIGHLIGHT_WRITE
+                        : g_strcmp0(how, "read") == 0 ? HIGHLIGHT_READ
+                                                      : HIGHLIGHT_TEXT,
+                        .is_recorded = true};
+    g_array_append_val(search->marks, mark);
+}
+
+/* A function may use a type without naming it: then the line stands for the use. */
+static void mark_use(struct search *search, const cJSON *use)
+{
+    struct text *built = search->document->built;
+    gint64 line = json_int(json_get(use, "location"), "line") - 1;
+    struct mark mark = {.kind = HIGHLIGHT_TEXT};
+    for (guint i = 0; i < search->names->len && mark.span.start == mark.span.end; i++)
+        mark.span = text_find_word(built, line, search->names->pdata[i]);
+    if (mark.span.start == mark.span.end || search->spelled)
+        mark.span = text_trimmed_line(built, line);
+    if (mark.span.start == mark.span.end || !document_move_span(search->document, &mark.span))
+        return;
+    EACH(const struct mark, other, search->marks)
+        if (other->span.start >= mark.span.start && other->span.start < mark.span.end)
+            return;
+    g_array_append_val(search->marks, mark);
+}
+
+/* Of the marks in one place, the best comes first: what was recorded, and a write before a read. */
+static int compare_marks(gconstpointer left, gconstpointer right)
+{
+    const struct mark *a = left, *b = right;
+    int order = COMPARE(a->span.start, b->span.start);
+    order = order ? order : COMPARE(b->is_declaration, a->is_declaration);
+    order = order ? order : COMPARE(b->is_recorded, a->is_recorded);
+    return order ? order : COMPARE(b->kind, a->kind);
+}
+
+/* New: the sorted marks in a document, given the index's accesses or uses there. */
+static GArray *find_marks(struct search *search, struct document *document,
+                          const GPtrArray *entries, bool by_words)
+{
+    search->document = document;
+    search->marks = ARRAY_OF(struct mark);
+    if (by_words)
+        mark_words(search);
+    EACH_POINTER(const cJSON, entry, entries)
+        (search->wants_field ? mark_access : mark_use)(search, entry);
+    g_clear_pointer(&search->spelled, g_hash_table_unref);
+    g_array_sort(search->marks, compare_marks);
+    guint kept = 0;
+    struct mark *marks = (struct mark *)search->marks->data;
+    EACH(const struct mark, mark, search->marks)
+        if (kept == 0 || marks[kept - 1].span.start != mark->span.start)
+            marks[kept++] = *mark;
+    return g_array_set_size(search->marks, kept);
+}
+
+cJSON *lsp_highlights(const struct question *question)
+{
+    struct search search = search_for(question);
+    g_autoptr(GPtrArray) names = search.names, accesses = g_ptr_array_new();
+    const cJSON *access,
+        *recorded = search.wants_field
+                        ? recorded_accesses(question->document, names->pdata[0], 1, G_MAXINT)
+                        : NULL;
+    cJSON_ArrayForEach(access, recorded)
+        EACH(const struct target, target, search.targets)
+            if (g_strcmp0(json_text(access, "type"), target_id(target)) == 0 &&
+                g_strcmp0(json_text(access, "field"), target->field) == 0)
+                g_ptr_array_add(accesses, (gpointer)access);
+    g_autoptr(GArray) marks = find_marks(&search, question->document, accesses, true);
+    cJSON *highlights = cJSON_CreateArray();
+    EACH(const struct mark, mark, marks) {
+        cJSON *highlight = json_push_object(highlights);
+        json_put(highlight, "range", range_json(question->document, mark->span));
+        json_put_int(highlight, "kind", mark->kind);
+    }
+    return highlights;
+}
+
+/* `files` leads from a path to the entries there. */
+static GPtrArray *entries_in(GTree *files, const char *path)
+{
+    if (!g_tree_lookup(files, path))
+        g_tree_insert(files, (gpointer)path, g_ptr_array_new());
+    return g_tree_lookup(files, path);
+}
+
+static void add_files(GTree *files, const cJSON *list, bool with_entries)
+{
+    const cJSON *entry;
+    cJSON_ArrayForEach(entry, list) {
+        const cJSON *location = json_has(entry, "file") ? entry : json_get(entry, "location");
+        if (!json_text(location, "file") || json_flag(entry, "whole"))
+            continue;
+        GPtrArray *entries = entries_in(files, json_text(location, "file"));
+        if (with_entries)
+            g_ptr_array_add(entries, (gpointer)entry);
+    }
+}
+
+static void add_target_files(GTree *files, struct index *index, const struct target *target)
+{
+    add_files(files, json_get(target->type, "definitions"), false);
+    if (target->member) {
+        g_autofree char *field = g_strjoin(".", target_id(target), target->field, NULL);
+        add_files(files, json_get(index_ask_about(index, "accesses", field), "accesses"), true);
+        return;
+    }
+    cJSON *params = cJSON_CreateObject();
+    json_put_text(params, "type", target_id(target));
+    json_put_flag(params, "direct", true);
+    const cJSON *uses = index_ask(index, "uses", params);
+    add_files(files, json_get(uses, "uses"), true);
+    add_files(files, json_get(uses, "globals"), true);
+    if (g_tree_nnodes(files) > MOST_SEARCHED_FILES)
+        return;
+    const cJSON *related = index_ask_about(index, "related", target_id(target));
+    add_files(files, json_get(related, "derived"), false);
+    add_files(files, json_get(related, "embedded_in"), false);
+    add_files(files, json_get(related, "pointed_to_by"), false);
+}
+
+static int compare_paths(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer unused)
+{
+    return strcmp(a, b);
+}
+
+cJSON *lsp_references(const struct question *question)
+{
+    struct search search = search_for(question);
+    struct index *index = question->document->index;
+    g_autoptr(GPtrArray) names = search.names;
+    g_autoptr(GTree) files =
+        g_tree_new_full(compare_paths, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    EACH(const struct target, target, search.targets)
+        add_target_files(files, index, target);
+    EACH_POINTER(const struct document, open, question->workspace->documents)
+        if (open->path && open->index == index)
+            entries_in(files, open->path);
+    bool declarations = json_flag(json_get(question->params, "context"), "includeDeclaration");
+    cJSON *places = declarations ? lsp_definition(question) : cJSON_CreateArray();
+    for (GTreeNode *node = g_tree_node_first(files); node; node = g_tree_node_next(node)) {
+        g_autoptr(document) file =
+            workspace_file(question->workspace, index, g_tree_node_key(node));
+        bool by_words = g_tree_nnodes(files) <= MOST_SEARCHED_FILES || file->live != file->built;
+        g_autoptr(GArray) marks = find_marks(&search, file, g_tree_node_value(node), by_words);
+        EACH(const struct mark, mark, marks)
+            if (!mark->is_declaration)
+                put_place(json_push_object(places), file, mark->span);
+    }
+    return places;
+}
