@@ -37,8 +37,16 @@ GVariant *frame_receive(const struct channel *channel, char **label)
     if (!data || !transfer(channel, RECEIVE, data, size))
         return NULL;
     g_autoptr(GBytes) bytes = g_bytes_new_take(g_steal_pointer(&data), size);
+    return frame_decode(bytes, label);
+}
+
+GVariant *frame_decode(GBytes *bytes, char **label)
+{
     g_autoptr(GVariant) frame =
         g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE("(sv)"), bytes, false));
+    /* GLib reads malformed parts as defaults, some of which then fail its own assertions. */
+    if (!g_variant_is_normal_form(frame))
+        return NULL;
     GVariant *body;
     g_variant_get(frame, "(sv)", label, &body);
     return body;

@@ -25,4 +25,7 @@ bool frame_send(const struct channel *channel, const char *label, GVariant *body
 
 /* The body, or NULL at the end of the stream. The caller frees `label`. */
 GVariant *frame_receive(const struct channel *channel, char **label);
+
+/* The same for the bytes after a frame's length; NULL when they are malformed. */
+GVariant *frame_decode(GBytes *bytes, char **label);
 #endif
