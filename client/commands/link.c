@@ -59,6 +59,10 @@ static void print_programs(const cJSON *result, G_GNUC_UNUSED const cJSON *param
         print(STYLE_BOLD, "%s", json_text(program, "name"));
         printf("  %d module%s  ", count, plural(count));
         print_paths(json_get(program, "modules"), MOST_NAMED_MODULES);
+        if (json_count(program, "missing")) {
+            print(STYLE_YELLOW, "\n  without bitcode: ");
+            print_paths(json_get(program, "missing"), G_MAXINT);
+        }
         putchar('\n');
     }
 }

@@ -4,6 +4,7 @@
 #include "daemon/ir/format.h"
 #include "daemon/query/link.h"
 #include "daemon/query/objects.h"
+#include "store/link_command.h"
 #include "store/program.h"
 
 static void push_program(cJSON *list, struct db *db, const char *name, GStringChunk *strings)
@@ -18,6 +19,8 @@ static void push_program(cJSON *list, struct db *db, const char *name, GStringCh
     cJSON *paths = json_put_array(json, "modules");
     EACH(const struct module, module, modules)
         cJSON_AddItemToArray(paths, json_string(module->path));
+    g_autoptr(GPtrArray) missing = program_missing_inputs(db, program, strings);
+    json_put_texts(json, "missing", missing);
 }
 
 /* `only` is a program's name, or NULL for all. */

@@ -1,5 +1,7 @@
 #include "daemon/link/worker/graph.h"
 
+#include <string.h>
+
 #include "common/each.h"
 #include "daemon/ir/walk.h"
 #include "daemon/link/worker/label.h"
@@ -23,6 +25,7 @@ struct reader {
     GHashTable *visited; /* one more than the vertex, by metadata; so 0 for ITSELF */
     GArray *pending;
     GArray *open_edges; /* of the nodes being visited, as a stack */
+    unsigned loop_kind;
 };
 
 static guint32 visit(struct reader *reader, di_node node, int depth);
@@ -34,23 +37,19 @@ static guint32 add_vertex(struct reader *reader, di_node node, enum vertex_role 
     return reader->graph->vertices->len - 1;
 }
 
-/* Pushes an open edge for each operand that is a vertex, and hashes the others into the label. */
+/* Pushes an open edge for each operand that is a vertex, and hashes the others into the label,
+ * but for those that label_of_fields() looks at. */
 static hash_id visit_operands(struct reader *reader, di_node node, hash_id label, int depth)
 {
     LLVMMetadataKind kind = di_kind(node);
     int name = di_position(kind, DI_NAME), file = di_position(kind, DI_FILE);
+    int implied = has_implied_type(node) ? di_position(kind, DI_TYPE) : -1;
     for (int i = 0, count = LLVMGetMDNodeNumOperands(node); i < count; i++) {
-        if (i == name) { /* LLVM uniques strings, and this makes no wrapper for a type's name */
-            label = hash_mix(label, (guintptr)di_text(node, DI_NAME));
-            continue;
-        }
-        di_node operand = LLVMGetOperand(node, i);
-        struct edge edge = {i, operand && i != file ? visit(reader, operand, depth) : ITSELF};
+        di_node operand = i == name || i == file ? NULL : LLVMGetOperand(node, i);
+        struct edge edge = {i, i != implied, operand ? visit(reader, operand, depth) : ITSELF};
         if (edge.target != ITSELF)
             g_array_append_val(reader->open_edges, edge);
-        label = hash_mix(label, edge.target != ITSELF ? 1
-                                : i == file           ? label_of_file(reader->labeller, operand)
-                                                      : (guintptr)operand);
+        label = hash_mix(label, edge.target != ITSELF ? 1 : (guintptr)operand);
     }
     return label;
 }
@@ -71,7 +70,7 @@ static guint32 visit_part(struct reader *reader, di_node node, enum vertex_role 
 {
     guint first_open = reader->open_edges->len;
     hash_id label = visit_operands(reader, node, 0, depth + 1);
-    if (reader->open_edges->len == first_open && !label_has_file(node))
+    if (reader->open_edges->len == first_open && is_shared_by_llvm(node))
         return ITSELF;
     guint32 vertex =
         add_vertex(reader, node, role, hash_mix(label, label_of_fields(reader->labeller, node)));
@@ -100,10 +99,9 @@ static guint32 visit(struct reader *reader, di_node node, int depth)
     gpointer known;
     if (g_hash_table_lookup_extended(reader->visited, node, NULL, &known))
         return GPOINTER_TO_UINT(known) - 1;
-    bool is_part = role == VERTEX_PART || role == VERTEX_POINTER;
-    guint32 vertex = is_part && depth < DEEPEST
+    guint32 vertex = is_part(role) && depth < DEEPEST
                          ? visit_part(reader, node, role, depth)
-                         : postpone(reader, node, is_part ? VERTEX_USER : role);
+                         : postpone(reader, node, is_part(role) ? VERTEX_USER : role);
     /* A cycle of parts comes back here; its innermost visit, as a user, has been handed out. */
     if (!g_hash_table_insert(reader->visited, node, GUINT_TO_POINTER(vertex + 1))) {
         g_hash_table_insert(reader->visited, node, NULL);
@@ -151,16 +149,36 @@ static void visit_location(struct reader *reader, LLVMMetadataRef location, LLVM
     last[1] = caller;
 }
 
-/* The unit's lists do not lead to inlined functions, nor without optimisation to variables. */
-static void visit_function(struct reader *reader, LLVMValueRef function, unsigned heap_kind)
+static void visit_attached(struct reader *reader, LLVMValueRef owner, di_node node)
+{
+    struct attachment attachment = {owner, node ? visit(reader, node, 0) : ITSELF};
+    if (attachment.vertex != ITSELF)
+        g_array_append_val(reader->graph->attachments, attachment);
+}
+
+static void visit_attachments(struct reader *reader, LLVMValueRef instruction,
+                              LLVMMetadataRef last[2])
+{
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    if (ir_is_call(opcode))
+        visit_attached(reader, instruction,
+                       LLVMGetMetadata(instruction, reader->graph->allocation_kind));
+    if (opcode != LLVMBr && opcode != LLVMSwitch)
+        return;
+    EACH_OPERAND(property, LLVMGetMetadata(instruction, reader->loop_kind))
+        if (di_kind(property.node) == LLVMDILocationMetadataKind)
+            visit_location(reader, LLVMValueAsMetadata(property.node), last);
+}
+
+/* The unit's lists do not lead to inlined functions, nor without optimisation to variables. One
+ * node that is missed keeps its module's copy of every type that it leads to. */
+static void visit_function(struct reader *reader, LLVMValueRef function)
 {
     LLVMMetadataRef last[2] = {0};
-    visit_root(reader, LLVMGetSubprogram(function));
+    visit_attached(reader, function, di_wrap(reader->context, LLVMGetSubprogram(function)));
     EACH_INSTRUCTION(instruction, function) {
         visit_location(reader, LLVMInstructionGetDebugLoc(instruction), last);
-        di_node allocated = LLVMGetMetadata(instruction, heap_kind);
-        if (allocated)
-            visit(reader, allocated, 0);
+        visit_attachments(reader, instruction, last);
         for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(instruction); record;
              record = LLVMGetNextDbgRecord(record)) {
             visit_location(reader, LLVMDbgRecordGetDebugLoc(record), last);
@@ -182,27 +200,39 @@ static void visit_module(struct reader *reader, LLVMModuleRef module)
         EACH_POINTER(struct LLVMOpaqueValue, expression, expressions)
             visit(reader, expression, 0);
     }
-    static const char heap[] = "heapallocsite";
-    unsigned heap_kind = LLVMGetMDKindIDInContext(reader->context, heap, sizeof heap - 1);
     EACH_FUNCTION(function, module) {
-        visit_function(reader, function, heap_kind);
+        visit_function(reader, function);
         visit_pending(reader);
     }
     visit_pending(reader);
 }
 
+static unsigned attachment_kind(LLVMContextRef context, const char *name)
+{
+    return LLVMGetMDKindIDInContext(context, name, strlen(name));
+}
+
 struct graph *graph_read(const GPtrArray *modules)
 {
+    LLVMContextRef context = LLVMGetModuleContext(modules->pdata[0]);
     struct graph *graph = g_new(struct graph, 1);
     *graph = (struct graph){g_array_new(false, false, sizeof(struct vertex)),
-                            g_array_new(false, false, sizeof(struct edge)), ARRAY_OF(struct named),
-                            ARRAY_OF(struct named)};
+                            g_array_new(false, false, sizeof(struct edge)),
+                            ARRAY_OF(struct named),
+                            ARRAY_OF(struct named),
+                            ARRAY_OF(struct attachment),
+                            attachment_kind(context, "heapallocsite")};
     g_autoptr(labeller) labels = labeller_new(modules->pdata[0]);
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) pending = g_array_new(false, false, sizeof(struct pending));
     g_autoptr(GArray) open_edges = g_array_new(false, false, sizeof(struct edge));
-    struct reader reader = {
-        graph, LLVMGetModuleContext(modules->pdata[0]), labels, visited, pending, open_edges};
+    struct reader reader = {graph,
+                            context,
+                            labels,
+                            visited,
+                            pending,
+                            open_edges,
+                            attachment_kind(context, "llvm.loop")};
     EACH_POINTER(struct LLVMOpaqueModule, module, modules)
         visit_module(&reader, module);
     return graph;
@@ -214,5 +244,6 @@ void graph_free(struct graph *graph)
     g_array_unref(graph->edges);
     g_array_unref(graph->records);
     g_array_unref(graph->declarations);
+    g_array_unref(graph->attachments);
     g_free(graph);
 }

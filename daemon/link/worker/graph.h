@@ -14,6 +14,11 @@ enum vertex_role {
     VERTEX_USER, /* a node with an identity of its own, such as a variable */
 };
 
+static inline bool is_part(enum vertex_role role)
+{
+    return role == VERTEX_PART || role == VERTEX_POINTER;
+}
+
 struct vertex {
     di_node node;
     hash_id label; /* everything about the node but its edges */
@@ -22,7 +27,8 @@ struct vertex {
 };
 
 struct edge {
-    guint32 operand, target;
+    guint32 operand : 31, telling : 1; /* copies of the node must agree on a telling edge */
+    guint32 target;
 };
 
 /* A record, or the declaration of one. */
@@ -31,10 +37,18 @@ struct named {
     hash_id name; /* 0 when no declaration can stand for it */
 };
 
+/* A function without a body and its description, or a call and the type that it allocates. */
+struct attachment {
+    LLVMValueRef owner;
+    guint32 vertex;
+};
+
 typedef struct graph {
     GArray *vertices; /* a pointer or part comes after the pointers and parts that it leads to */
     GArray *edges;
     GArray *records, *declarations; /* struct named */
+    GArray *attachments;
+    unsigned allocation_kind; /* the kind of metadata that calls have their type under */
 } graph;
 
 /* The order of the vertices follows from the modules alone. Labels may hash addresses, so only

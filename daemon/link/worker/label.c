@@ -1,6 +1,8 @@
 #include "daemon/link/worker/label.h"
 
-#include "common/each.h"
+#include <string.h>
+
+#include "daemon/ir/context.h"
 
 enum { DW_TAG_LLVM_ptrauth_type = 0x4300, DEEPEST_SCOPE = 64 };
 
@@ -69,6 +71,7 @@ bool role_of(di_node node, enum vertex_role *role)
         *role = di_part(node, DI_UNIT) ? VERTEX_USER : VERTEX_PART;
         return true;
     case LLVMMDTupleMetadataKind:
+    case LLVMDIImportedEntityMetadataKind:
     case LLVMDISubroutineTypeMetadataKind:
     case LLVMDITemplateTypeParameterMetadataKind:
     case LLVMDITemplateValueParameterMetadataKind:
@@ -80,12 +83,17 @@ bool role_of(di_node node, enum vertex_role *role)
     case LLVMDILocalVariableMetadataKind:
     case LLVMDIGlobalVariableMetadataKind:
     case LLVMDIGlobalVariableExpressionMetadataKind:
-    case LLVMDIImportedEntityMetadataKind:
         *role = VERTEX_USER;
         return true;
     default:
         return false;
     }
+}
+
+bool is_distinct(di_node node)
+{
+    g_autofree char *text = ir_take_message(LLVMPrintValueToString(node));
+    return g_str_has_prefix(text + strcspn(text, "="), "= distinct ");
 }
 
 static hash_id printed_field(di_node node, const char *field)
@@ -109,25 +117,35 @@ static hash_id calling_convention(struct labeller *labeller, di_node type)
     return usual == raw ? 0 : printed_field(type, "cc");
 }
 
-hash_id label_of_fields(struct labeller *labeller, di_node node)
+/* The line of a type or function, or 0 where its place does not tell it from others. A member is
+ * placed by its record and a C++ class by its identifier; their own places differ between modules,
+ * with the redeclaration that the compiler saw last or wherever it made up a member. */
+static unsigned telling_line(di_node node)
 {
     LLVMMetadataRef raw = LLVMValueAsMetadata(node);
-    LLVMMetadataKind kind = LLVMGetMetadataKind(raw);
-    if (kind == LLVMMDTupleMetadataKind)
-        return kind;
-    hash_id label = hash_mix(kind, LLVMGetDINodeTag(raw));
-    if (kind == LLVMDISubprogramMetadataKind)
-        return hash_mix(label, LLVMDISubprogramGetLine(raw));
-    if (!di_is_type(node))
-        return label;
-    label = hash_mix(label, (guint64)LLVMDITypeGetLine(raw) << 32 | LLVMDITypeGetFlags(raw));
-    label = hash_mix(label, LLVMDITypeGetAlignInBits(raw));
-    if (kind == LLVMDISubroutineTypeMetadataKind)
-        return hash_mix(label, calling_convention(labeller, node));
-    if (kind == LLVMDICompositeTypeMetadataKind)
-        return is_in_anonymous_namespace(node) ? (guintptr)node : label;
-    return labeller->address_spaces ? hash_mix(label, printed_field(node, "dwarfAddressSpace"))
-                                    : label;
+    if (di_kind(node) == LLVMDISubprogramMetadataKind)
+        return di_is_type(di_part(node, DI_SCOPE)) ? 0 : LLVMDISubprogramGetLine(raw);
+    bool placed =
+        di_is_type(node) && LLVMGetDINodeTag(raw) != DW_TAG_member && !di_part(node, DI_IDENTIFIER);
+    return placed ? LLVMDITypeGetLine(raw) : 0;
+}
+
+/* A template's parameters have the names of whichever declaration came last. */
+static bool is_template_parameter(LLVMMetadataKind kind)
+{
+    return kind == LLVMDITemplateTypeParameterMetadataKind ||
+           kind == LLVMDITemplateValueParameterMetadataKind;
+}
+
+bool has_implied_type(di_node node)
+{
+    return di_kind(node) == LLVMDISubprogramMetadataKind && di_part(node, DI_LINKAGE_NAME) &&
+           di_part(di_part(node, DI_SCOPE), DI_IDENTIFIER);
+}
+
+bool is_shared_by_llvm(di_node node)
+{
+    return !is_template_parameter(di_kind(node)) && !di_part(node, DI_FILE);
 }
 
 static char *file_text(const char *(*get)(LLVMMetadataRef, unsigned *), LLVMMetadataRef file)
@@ -144,7 +162,8 @@ char *file_spelling(LLVMMetadataRef file)
     return g_build_filename(g_path_is_absolute(name) ? "" : folder, name, NULL);
 }
 
-hash_id label_of_file(struct labeller *labeller, di_node file)
+/* Equal for all spellings of one path. */
+static hash_id label_of_file(struct labeller *labeller, di_node file)
 {
     if (di_kind(file) != LLVMDIFileMetadataKind)
         return (guintptr)file;
@@ -158,9 +177,27 @@ hash_id label_of_file(struct labeller *labeller, di_node file)
     return label;
 }
 
-bool label_has_file(di_node node)
+hash_id label_of_fields(struct labeller *labeller, di_node node)
 {
-    return di_part(node, DI_FILE) != NULL;
+    LLVMMetadataRef raw = LLVMValueAsMetadata(node);
+    LLVMMetadataKind kind = LLVMGetMetadataKind(raw);
+    if (kind == LLVMMDTupleMetadataKind)
+        return kind;
+    hash_id label = hash_mix(kind, LLVMGetDINodeTag(raw));
+    if (!is_template_parameter(kind)) /* LLVM uniques strings */
+        label = hash_mix(label, (guintptr)di_text(node, DI_NAME));
+    unsigned line = telling_line(node);
+    if (line)
+        label = hash_mix(hash_mix(label, line), label_of_file(labeller, di_part(node, DI_FILE)));
+    if (!di_is_type(node))
+        return label;
+    label = hash_mix(label, (guint64)LLVMDITypeGetAlignInBits(raw) << 32 | LLVMDITypeGetFlags(raw));
+    if (kind == LLVMDISubroutineTypeMetadataKind)
+        return hash_mix(label, calling_convention(labeller, node));
+    if (kind == LLVMDICompositeTypeMetadataKind)
+        return is_in_anonymous_namespace(node) ? (guintptr)node : label;
+    return labeller->address_spaces ? hash_mix(label, printed_field(node, "dwarfAddressSpace"))
+                                    : label;
 }
 
 hash_id label_of_name(di_node record)

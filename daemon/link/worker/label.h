@@ -13,17 +13,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(labeller, labeller_free)
 /* False for what can lead to no type: strings, constants, files and so on. */
 bool role_of(di_node node, enum vertex_role *role);
 
-/* Hashes the fields that are not operands. */
+/* Hashes the name, the place, and the fields that are not operands. */
 hash_id label_of_fields(struct labeller *labeller, di_node node);
 
-/* Equal for all spellings of one path. `file` may be NULL. */
-hash_id label_of_file(struct labeller *labeller, di_node file);
+/* For a node that leads to no record: whether all its copies are one node already. They are not
+ * where a file can be spelled in two ways, or a part of the node does not count. */
+bool is_shared_by_llvm(di_node node);
 
-/* Whether copies of the node may differ in how they spell their file. */
-bool label_has_file(di_node node);
+/* Whether it is a method whose mangled name spells out its signature. The nodes of that signature
+ * differ between modules, since clang files a template's typedef under any one instance. */
+bool has_implied_type(di_node node);
 
 /* What a record and its declarations have in common, or 0. */
 hash_id label_of_name(di_node record);
+
+/* Slow: it prints the node. */
+bool is_distinct(di_node node);
 
 /* New: a DIFile's folder and name, joined. */
 char *file_spelling(LLVMMetadataRef file);

@@ -59,8 +59,9 @@ static GBytes *sound_bitcode(const char *kept_path, const char *module_path, con
     if (has_content(kept, content))
         return g_steal_pointer(&kept);
     g_autoptr(GBytes) original = ir_read_input(module_path, NULL);
-    if (has_content(original, content))
-        return as_kept(original);
+    g_autoptr(GBytes) remade = original ? as_kept(original) : NULL;
+    if (has_content(original, content) || has_content(remade, content))
+        return g_steal_pointer(&remade);
     /* Text IR is kept as bitcode under the hash of the text, so only the verifier can judge it. */
     return kept && g_bytes_get_size(kept) ? as_kept(kept) : NULL;
 }

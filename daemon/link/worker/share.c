@@ -10,16 +10,17 @@
 #include "daemon/link/worker/share.h"
 
 #include "common/each.h"
-#include "daemon/link/worker/graph.h"
+#include "daemon/link/worker/label.h"
 
 #define NO_VERTEX G_MAXUINT32
 
 /* The definitions and declarations of one name. */
 struct namesakes {
-    guint32 meant;  /* a definition from the largest class, or NO_VERTEX */
-    guint32 copies; /* the size of that class */
-    bool mixed;     /* the definitions fall into several classes */
-    bool ambiguous; /* and did so before pointers were followed */
+    guint32 declared; /* the declaration that says most, for all of them to share */
+    guint32 meant;    /* a definition from the largest class, or NO_VERTEX */
+    guint32 copies;   /* the size of that class */
+    bool mixed;       /* the definitions fall into several classes */
+    bool ambiguous;   /* and did so before pointers were followed */
 };
 
 struct colouring {
@@ -40,7 +41,7 @@ static guint32 *number_names(GArray *namesakes, GHashTable *numbers, const GArra
             continue;
         positions[i] = namesakes->len;
         g_hash_table_insert(numbers, ID_KEY(name), GUINT_TO_POINTER(namesakes->len));
-        g_array_set_size(namesakes, namesakes->len + 1);
+        g_array_append_vals(namesakes, &(struct namesakes){.declared = NO_VERTEX}, 1);
     }
     return positions;
 }
@@ -56,7 +57,7 @@ static guint take_census(struct colouring *state)
     const GArray *records = state->graph->records;
     g_autoptr(GHashTable) sizes = id_table_new(NULL);
     EACH(struct namesakes, name, state->namesakes)
-        *name = (struct namesakes){.meant = NO_VERTEX, .ambiguous = name->ambiguous};
+        *name = (struct namesakes){name->declared, NO_VERTEX, .ambiguous = name->ambiguous};
     for (guint i = 0; i < records->len; i++) {
         guint32 record = vertex_at(records, i);
         hash_id colour = state->colours[record];
@@ -73,18 +74,40 @@ static guint take_census(struct colouring *state)
     return g_hash_table_size(sizes);
 }
 
-/* The definition that the declaration at this position stands for, or NO_VERTEX. */
-static guint32 definition_of(const struct colouring *state, guint position)
+static guint64 declared_size(const struct colouring *state, guint32 declaration)
 {
+    return LLVMDITypeGetSizeInBits(LLVMValueAsMetadata(state->vertices[declaration].node));
+}
+
+/* Declarations of one name differ in where they stand, and in C++ some have a size. */
+static void choose_declarations(struct colouring *state)
+{
+    const GArray *declarations = state->graph->declarations;
+    for (guint i = 0; i < declarations->len; i++) {
+        guint32 *chosen =
+            &g_array_index(state->namesakes, struct namesakes, state->declared_names[i]).declared;
+        guint32 declaration = vertex_at(declarations, i);
+        if (*chosen == NO_VERTEX ||
+            declared_size(state, declaration) > declared_size(state, *chosen))
+            *chosen = declaration;
+    }
+}
+
+/* The definition or declaration that the declaration at this position stands for. */
+static guint32 meaning_of(const struct colouring *state, guint position)
+{
+    if (!state->declared_names[position])
+        return vertex_at(state->graph->declarations, position);
     const struct namesakes *name =
         &g_array_index(state->namesakes, struct namesakes, state->declared_names[position]);
-    return name->ambiguous ? NO_VERTEX : name->meant;
+    return name->ambiguous || name->meant == NO_VERTEX ? name->declared : name->meant;
 }
 
 static hash_id blend(const struct colouring *state, const struct vertex *vertex, hash_id colour)
 {
     EACH_EDGE(edge, state->graph, vertex)
-    colour = hash_mix(colour, state->colours[edge->target]);
+    if (edge->telling)
+        colour = hash_mix(colour, state->colours[edge->target]);
     return colour;
 }
 
@@ -93,10 +116,10 @@ static void spread(struct colouring *state, bool through_pointers)
 {
     const GArray *declarations = state->graph->declarations;
     for (guint i = 0; i < declarations->len; i++) {
-        guint32 declaration = vertex_at(declarations, i), definition = definition_of(state, i);
-        state->colours[declaration] = definition == NO_VERTEX
-                                          ? (guintptr)state->vertices[declaration].node
-                                          : state->colours[definition];
+        guint32 declaration = vertex_at(declarations, i), meaning = meaning_of(state, i);
+        state->colours[declaration] = state->vertices[meaning].role == VERTEX_DECLARATION
+                                          ? (guintptr)state->vertices[meaning].node
+                                          : state->colours[meaning];
     }
     for (guint i = 0; i < state->graph->vertices->len; i++) {
         const struct vertex *vertex = &state->vertices[i];
@@ -125,26 +148,44 @@ static void refine(struct colouring *state, bool through_pointers)
     }
 }
 
-/* New: for each vertex, the first of its colour. */
+/* Whether the part's scope, or what it is made from, is a record that stays. Such a copy is the one
+ * to keep: another, once changed, would equal it, and LLVM would have to mark that as distinct. */
+static bool is_in_place(const struct colouring *state, const guint32 *chosen, guint32 part)
+{
+    EACH_EDGE(edge, state->graph, &state->vertices[part])
+    return state->vertices[edge->target].role == VERTEX_RECORD &&
+           chosen[edge->target] == edge->target;
+    return false;
+}
+
+/* The first vertex of this colour that has come here. */
+static guint32 first_of_colour(GHashTable *firsts, hash_id colour, guint32 vertex)
+{
+    gpointer first;
+    if (g_hash_table_lookup_extended(firsts, ID_KEY(colour), NULL, &first))
+        return GPOINTER_TO_UINT(first);
+    g_hash_table_insert(firsts, ID_KEY(colour), GUINT_TO_POINTER(vertex));
+    return vertex;
+}
+
+/* New: for each vertex, the copy that stays. */
 static guint32 *choose_copies(const struct colouring *state)
 {
     const struct graph *graph = state->graph;
-    guint32 *chosen = g_new(guint32, graph->vertices->len);
+    guint32 count = graph->vertices->len, *chosen = g_new(guint32, count);
     g_autoptr(GHashTable) firsts = id_table_new(NULL);
-    for (guint32 i = 0; i < graph->vertices->len; i++) {
-        chosen[i] = i;
-        enum vertex_role role = state->vertices[i].role;
-        if (role == VERTEX_USER || role == VERTEX_DECLARATION)
-            continue;
-        gpointer first;
-        if (g_hash_table_lookup_extended(firsts, ID_KEY(state->colours[i]), NULL, &first))
-            chosen[i] = GPOINTER_TO_UINT(first);
-        else
-            g_hash_table_insert(firsts, ID_KEY(state->colours[i]), GUINT_TO_POINTER(i));
-    }
+    for (guint32 i = 0; i < count; i++)
+        chosen[i] = state->vertices[i].role == VERTEX_RECORD
+                        ? first_of_colour(firsts, state->colours[i], i)
+                        : i;
+    for (guint32 i = 0; i < count; i++)
+        if (is_part(state->vertices[i].role) && is_in_place(state, chosen, i))
+            first_of_colour(firsts, state->colours[i], i);
+    for (guint32 i = 0; i < count; i++)
+        if (is_part(state->vertices[i].role))
+            chosen[i] = first_of_colour(firsts, state->colours[i], i);
     for (guint i = 0; i < graph->declarations->len; i++)
-        if (definition_of(state, i) != NO_VERTEX)
-            chosen[vertex_at(graph->declarations, i)] = chosen[definition_of(state, i)];
+        chosen[vertex_at(graph->declarations, i)] = chosen[meaning_of(state, i)];
     return chosen;
 }
 
@@ -162,12 +203,30 @@ static void redirect(const struct colouring *state, const guint32 *chosen)
     }
 }
 
+/* A declared function may not have a distinct node. Should one have become so, the function goes
+ * without: that costs the name at its call sites, and no type. */
+static void reattach(const struct colouring *state, const guint32 *chosen)
+{
+    g_autoptr(GHashTable) sound = g_hash_table_new(NULL, NULL);
+    EACH(const struct attachment, attachment, state->graph->attachments) {
+        di_node node = state->vertices[chosen[attachment->vertex]].node;
+        if (!LLVMIsAFunction(attachment->owner)) {
+            LLVMSetMetadata(attachment->owner, state->graph->allocation_kind, node);
+            continue;
+        }
+        if (!g_hash_table_contains(sound, node) && !is_distinct(node))
+            g_hash_table_add(sound, node);
+        LLVMSetSubprogram(attachment->owner,
+                          g_hash_table_contains(sound, node) ? LLVMValueAsMetadata(node) : NULL);
+    }
+}
+
 void share_debug_types(const GPtrArray *modules)
 {
     g_autoptr(graph) types = graph_read(modules);
     g_autoptr(GArray) namesakes = ARRAY_OF(struct namesakes);
     g_autoptr(GHashTable) numbers = id_table_new(NULL);
-    g_array_append_vals(namesakes, &(struct namesakes){.ambiguous = true}, 1);
+    g_array_append_vals(namesakes, &(struct namesakes){.declared = NO_VERTEX}, 1);
     g_autofree guint32 *record_names = number_names(namesakes, numbers, types->records);
     g_autofree guint32 *declared_names = number_names(namesakes, numbers, types->declarations);
     g_autofree hash_id *colours = g_new(hash_id, types->vertices->len);
@@ -177,10 +236,12 @@ void share_debug_types(const GPtrArray *modules)
     for (guint i = 0; i < types->vertices->len; i++)
         colours[i] = state.vertices[i].label;
 
+    choose_declarations(&state);
     refine(&state, false);
     EACH(struct namesakes, name, namesakes)
         name->ambiguous |= name->mixed;
     refine(&state, true);
     g_autofree guint32 *chosen = choose_copies(&state);
     redirect(&state, chosen);
+    reattach(&state, chosen);
 }
