@@ -3,7 +3,8 @@ DEB_FOLDER ?= .
 DEB_MAINTAINER ?= typelink <root@localhost>
 ZSH_COMPLETIONS ?= share/zsh/site-functions
 
-destination = $(DESTDIR)$(PREFIX)
+# Not every shell expands the tilde in PREFIX=~/.local.
+destination = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 BASH_COMPLETIONS := share/bash-completion/completions
 DEB_WORK = $(abspath $(BUILD))/deb
 DEB_ROOT = $(DEB_WORK)/debian/typelink

@@ -15,17 +15,24 @@ static struct row row_of(const cJSON *entry, const cJSON *member)
                         json_has(entry, "bit_size") ? json_int(entry, "bit_size") : -1, false};
 }
 
-GArray *rows_of(const cJSON *type)
+static void add_gaps(GArray *rows, const cJSON *type)
 {
-    GArray *rows = ARRAY_OF(struct row);
     const cJSON *entry;
-    cJSON_ArrayForEach(entry, json_get(type, "members"))
-        g_array_append_vals(rows, (struct row[]){row_of(entry, entry)}, 1);
     cJSON_ArrayForEach(entry, json_get(type, "holes"))
         g_array_append_vals(rows, (struct row[]){row_of(entry, NULL)}, 1);
     gint64 tail = json_int(type, "tail_padding_bits");
     g_array_append_vals(rows, &(struct row){NULL, json_int(type, "size") * 8 - tail, tail, true},
                         tail > 0);
+}
+
+GArray *rows_of(const cJSON *type, const cJSON *holder)
+{
+    GArray *rows = ARRAY_OF(struct row);
+    const cJSON *entry;
+    cJSON_ArrayForEach(entry, json_get(type, "members"))
+        g_array_append_vals(rows, (struct row[]){row_of(entry, entry)}, 1);
+    if (!is_kind(holder, "variant")) /* whose gaps hold the tag */
+        add_gaps(rows, type);
     g_array_sort(rows, by_offset);
     return rows;
 }

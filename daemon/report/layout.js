@@ -9,7 +9,11 @@ function bodyOf(row) {
   return inPlace && (row.target.name === null || row.kind === "variant") ? row.target : null;
 }
 
-const shifted = (rows, start) => rows.map(row => ({ ...row, offset: row.offset === null ? null : row.offset + start }));
+// The gaps of a variant are left out, since they hold the tag.
+function innerRows(row) {
+  return layoutOf(row.target).rows.filter(inner => !inner.gap || row.kind !== "variant")
+    .map(inner => ({ ...inner, offset: inner.offset === null ? null : inner.offset + row.offset }));
+}
 
 function rowName(row, depth = 0) {
   if (row.kind !== "field" && row.kind !== "variant") return row.kind.endsWith("base") ? row.text : row.kind;
@@ -35,7 +39,7 @@ function flattened(rows, depth = 0) {
   return rows.flatMap(row => {
     const body = depth < DEEPEST_BODY && bodyOf(row);
     const opens = body && (row.kind === "variant" || (row.name === null && body.kind !== "union"));
-    return opens ? flattened(shifted(layoutOf(body).rows, row.offset), depth + 1) : [row];
+    return opens ? flattened(innerRows(row), depth + 1) : [row];
   });
 }
 
@@ -100,7 +104,7 @@ function memberLines(rows, depth = 0) {
     const name = row.kind === "field" || row.kind === "variant" ? row.name ?? "" : `(${row.kind})`;
     const cells = [offset, size, [element("span", { class: "dim" }, "│\u00a0".repeat(depth)), name],
                    row.target ? link(row.target, row.text) : row.text ?? ""];
-    return [{ cells, gap: row.gap }, ...body ? memberLines(shifted(layoutOf(body).rows, row.offset), depth + 1) : []];
+    return [{ cells, gap: row.gap }, ...body ? memberLines(innerRows(row), depth + 1) : []];
   });
 }
 

@@ -45,11 +45,17 @@ function filter() {
   drawRows();
 }
 
-// The types arrive in the order of their names. Numbers sort largest first, and unknown ones last.
+function compareNames(a, b) {
+  a.folded ??= label(a).toLowerCase();
+  b.folded ??= label(b).toLowerCase();
+  return (a.folded > b.folded) - (a.folded < b.folded);
+}
+
+// Numbers sort largest first. Unknown numbers and missing names always come last.
 function sort() {
   const { key, reversed } = order, sign = reversed ? -1 : 1;
   sorted = [...types].sort((a, b) => (a[key] === null) - (b[key] === null) ||
-                                     sign * (key === "name" ? a.number - b.number : b[key] - a[key]));
+                                     sign * (key === "name" ? compareNames(a, b) : b[key] - a[key]));
   for (const button of byId("columns").children) {
     button.setAttribute("aria-pressed", button.dataset.key === key);
     button.dataset.arrow = (key === "name") === reversed ? " ↓" : " ↑";

@@ -97,7 +97,7 @@ def test_sort_and_scroll_with_few_elements(page):
     page.find("[data-key=name]").click()
     page.find("#list").send_keys(Keys.END)
     page.wait_for("union (union in Huge)")
-    assert "script" in page.names() and len(page.names()) < 100
+    assert "Z999" in page.names() and len(page.names()) < 100
 
 
 def test_links_lead_between_types_and_names_stay_text(page):
