@@ -35,7 +35,7 @@ function conflictCard(conflict) {
 function conflictsView() {
   return [element("h1", {}, "Conflicts"),
           element("p", { class: "dim" }, program.conflicts.length
-            ? "Names with more than one layout. An error can break the program; a note is harmless so far."
+            ? "Names with more than one layout. Errors, which can break the program, come first."
             : "No name has more than one layout."),
           program.conflicts.map(conflictCard)];
 }

@@ -1,7 +1,7 @@
 // A layout as a picture and as a table. The picture has bands of 16 bytes, four to a cache line, and
 // leaves out the middle of a long member.
 
-const BAND_BITS = 128, LINE_BITS = 512, DEEPEST_BODY = 12;
+const BAND_BITS = 128, LINE_BITS = 512, DEEPEST_BODY = 12, FIRST_ROWS = 500;
 
 // The record without a name that the member holds in place.
 function bodyOf(row) {
@@ -101,16 +101,25 @@ function memberLines(rows, depth = 0) {
     const inBits = row.flags & BIT_FIELD || row.offset % 8 || row.bits % 8, body = depth < DEEPEST_BODY && bodyOf(row);
     const offset = row.offset === null ? "?" : Math.floor(row.offset / 8) + (inBits ? `:${row.offset % 8}` : "");
     const size = row.bits === null ? "?" : inBits ? counted(row.bits, "bit") : figure(row.bits / 8);
-    const name = row.kind === "field" || row.kind === "variant" ? row.name ?? "" : `(${row.kind})`;
+    const name = row.kind === "field" || row.kind === "variant" ? row.name ?? "(anonymous)" : `(${row.kind})`;
     const cells = [offset, size, [element("span", { class: "dim" }, "│\u00a0".repeat(depth)), name],
                    row.target ? link(row.target, row.text) : row.text ?? ""];
     return [{ cells, gap: row.gap }, ...body ? memberLines(innerRows(row), depth + 1) : []];
   });
 }
 
-function drawLayout(type, rows) {
+function drawAllRows(type, rows) {
   if (!rows.length) return [];
   if (type.kind === "enum") return [table(["#Value", "Enumerator"], rows.map(row => ({ cells: [row.text, row.name] })))];
   return [drawBytes(type, rows), element("h2", {}, "Members"),
           table(["#Offset", "#Size", "Name", "Type"], memberLines(rows))];
+}
+
+function drawLayout(type, rows) {
+  if (rows.length <= FIRST_ROWS) return drawAllRows(type, rows);
+  const more = element("button", { type: "button" }, "Show all");
+  const part = element("div", {}, element("p", { class: "dim" }, `The first ${FIRST_ROWS} of ${figure(rows.length)} rows. `, more),
+                       drawAllRows(type, rows.slice(0, FIRST_ROWS)));
+  more.onclick = () => part.replaceChildren(...drawAllRows(type, rows));
+  return [part];
 }

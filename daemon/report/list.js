@@ -69,7 +69,8 @@ function navigate() {
   showDetail(chosen);
   if (focusWasInside) byId("detail").focus();
   const top = shown.indexOf(chosen) * ROW_HEIGHT;
-  if (top >= 0) list.scrollTop = Math.min(Math.max(list.scrollTop, top + ROW_HEIGHT - list.clientHeight), top);
+  const nearest = Math.min(Math.max(list.scrollTop, top + ROW_HEIGHT - list.clientHeight), top);
+  if (top >= 0) list.scrollTop = Math.abs(nearest - list.scrollTop) > ROW_HEIGHT ? top - list.clientHeight / 2 : nearest;
   drawRows();
 }
 

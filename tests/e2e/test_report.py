@@ -51,8 +51,9 @@ def report():
                 struct Twice { int n; } one;
                 """,
             "b.cpp": "struct Twice { long n; } two;" + "".join(f"struct Z{i} {{ int n; }} z{i};" for i in range(3000)),
+            "c.c": "struct Wide {" + "".join(f"int m{i};" for i in range(600)) + "} wide;",
         })
-        assert project("report", "-o", "r.html") == {"output": f"{project.folder}/r.html", "types": 3008}
+        assert project("report", "-o", "r.html") == {"output": f"{project.folder}/r.html", "types": 3009}
         yield project
 
 
@@ -110,6 +111,14 @@ def test_links_lead_between_types_and_names_stay_text(page):
     assert len(page.texts("script")) == 4
     page.driver.back()
     page.wait_for("struct Loose")
+
+
+def test_a_long_type_is_drawn_in_full_on_request(page):
+    page.find("#search").send_keys("wide", Keys.ENTER)
+    page.wait_for("struct Wide")
+    assert len(page.texts(".block")) == 500
+    page.find("#detail button").click()
+    assert len(page.texts(".block")) == 600
 
 
 def test_conflicts_and_themes(page):
