@@ -25,16 +25,26 @@ static void add_gaps(GArray *rows, const cJSON *type)
                         tail > 0);
 }
 
-GArray *rows_of(const cJSON *type, const cJSON *holder)
+static GArray *collect_rows(const cJSON *type, bool with_gaps)
 {
     GArray *rows = ARRAY_OF(struct row);
     const cJSON *entry;
     cJSON_ArrayForEach(entry, json_get(type, "members"))
         g_array_append_vals(rows, (struct row[]){row_of(entry, entry)}, 1);
-    if (!is_kind(holder, "variant")) /* whose gaps hold the tag */
+    if (with_gaps)
         add_gaps(rows, type);
     g_array_sort(rows, by_offset);
     return rows;
+}
+
+GArray *rows_of(const cJSON *type)
+{
+    return collect_rows(type, true);
+}
+
+GArray *rows_within(const cJSON *member)
+{
+    return collect_rows(member_body(member), !is_kind(member, "variant"));
 }
 
 char *row_text(const struct row *row)

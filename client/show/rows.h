@@ -11,9 +11,10 @@ struct row {
     bool tail;
 };
 
-/* New: the struct row of a Type with a layout. Those at unknown offsets come last. `holder` is the
- * member whose body the type is, or NULL. */
-GArray *rows_of(const cJSON *type, const cJSON *holder);
+/* New: the struct row of a Type with a layout. Those at unknown offsets come last. */
+GArray *rows_of(const cJSON *type);
+/* The same for a member's body. A variant's gaps are left out, since they hold the tag. */
+GArray *rows_within(const cJSON *member);
 
 /* New: the member's declaration, or "hole: 3 bytes". */
 char *row_text(const struct row *row);

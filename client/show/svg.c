@@ -167,7 +167,7 @@ static void draw_row(struct strip *strip, const struct row *row, gint64 start)
     }
     if (body && (is_kind(row->member, "variant") ||
                  (!is_kind(body, "union") && !json_has(row->member, "name")))) {
-        g_autoptr(GArray) rows = rows_of(body, row->member);
+        g_autoptr(GArray) rows = rows_within(row->member);
         EACH(const struct row, inner, rows)
             draw_row(strip, inner, from);
         return;
@@ -197,7 +197,7 @@ static void draw_ruler(struct picture *picture)
 
 void picture_add_bytes(struct picture *picture, const cJSON *type)
 {
-    g_autoptr(GArray) rows = rows_of(type, NULL);
+    g_autoptr(GArray) rows = rows_of(type);
     g_autoptr(GPtrArray) footnotes = g_ptr_array_new_with_free_func(g_free);
     struct strip strip = {picture, -1, 0, true, footnotes};
     if (rows->len)

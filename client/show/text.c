@@ -46,10 +46,10 @@ static void mark_cache_line(gint64 bit_offset, gint64 *line)
           *line, *line * CACHE_LINE_BYTES);
 }
 
-static void print_rows(const cJSON *type, const cJSON *holder, gint64 start, int depth,
-                       gint64 *line)
+/* Takes `taken`. */
+static void print_rows(GArray *taken, gint64 start, int depth, gint64 *line)
 {
-    g_autoptr(GArray) rows = rows_of(type, holder);
+    g_autoptr(GArray) rows = taken;
     EACH(const struct row, row, rows) {
         gint64 offset = row->bit_offset < 0 ? -1 : start + row->bit_offset;
         enum style style = row->member ? STYLE_PLAIN : STYLE_YELLOW;
@@ -69,14 +69,14 @@ static void print_rows(const cJSON *type, const cJSON *holder, gint64 start, int
             print(STYLE_DIM, "  (on two cache lines)");
         putchar('\n');
         if (inner)
-            print_rows(inner, row->member, offset, depth + 1, line);
+            print_rows(rows_within(row->member), offset, depth + 1, line);
     }
 }
 
 void print_members(const cJSON *type)
 {
     print(STYLE_DIM, "\n%7s  %7s   member\n", "offset", "size");
-    print_rows(type, NULL, 0, 0, &(gint64){0});
+    print_rows(rows_of(type), 0, 0, &(gint64){0});
 }
 
 static void print_heading(const cJSON *type)
