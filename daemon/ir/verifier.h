@@ -1,0 +1,11 @@
+/* daemon/ir/verifier.h: LLVM's verifier, with each complaint taken apart and given a place. */
+#ifndef TL_DAEMON_IR_VERIFIER_H
+#define TL_DAEMON_IR_VERIFIER_H
+#include <llvm-c/Core.h>
+
+#include "daemon/ir/problem.h"
+
+/* Adds the module's problems. False when the verifier complains; the module then loses its debug info, which
+ * tells whether the code alone is sound. `input` is what the module was read from. */
+bool verifier_check(LLVMModuleRef module, GBytes *input, GPtrArray *problems);
+#endif
