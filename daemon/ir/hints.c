@@ -12,9 +12,9 @@
 #include "daemon/ir/text.h"
 
 #define OUR_LLVM "LLVM " G_STRINGIFY(LLVM_VERSION_MAJOR)
-#define FINALIZE                                                                                \
-    "the producer never called DIBuilder::finalize() (LLVMDIBuilderFinalize in C): call it "    \
-    "before writing or verifying the module, or DIBuilder::finalizeSubprogram() before "        \
+#define FINALIZE                                                                             \
+    "the producer never called DIBuilder::finalize() (LLVMDIBuilderFinalize in C): call it " \
+    "before writing or verifying the module, or DIBuilder::finalizeSubprogram() before "     \
     "verifying one function, and replace each temporary node with replaceTemporary()"
 #define TERMINATE "end each basic block with exactly one terminator, such as ret, br or unreachable"
 
@@ -194,9 +194,8 @@ static void explain_other_text(GPtrArray *problems, const GPtrArray *lines)
 {
     bool is_source = text_find(lines, 1, "^\\s*#\\s*(include|define|if|pragma)|\\w.*[;{}]$");
     bool is_list = !is_source && text_find(lines, 1, "\\.(bc|ll|o|a)$");
-    struct problem *problem =
-        problem_add(problems, "it is %s, not LLVM bitcode or text IR",
-                    is_source ? "source code" : "some other text");
+    struct problem *problem = problem_add(problems, "it is %s, not LLVM bitcode or text IR",
+                                          is_source ? "source code" : "some other text");
     problem->hint = g_strdup(is_list ? "to read a list of paths, write @ before its name"
                                      : "compile the source with clang -g -emit-llvm -c, and give "
                                        "typelink the .bc file");

@@ -31,7 +31,7 @@ static LLVMModuleRef parse(struct ir_context *context, GBytes *input, GPtrArray 
     const char *data = g_bytes_get_data(input, &size);
     bool text = is_text(input);
     LLVMMemoryBufferRef buffer = text
-                                     ? LLVMCreateMemoryBufferWithMemoryRangeCopy(data, size, "")
+                                     ? LLVMCreateMemoryBufferWithMemoryRangeCopy(data, size, "text")
                                      : LLVMCreateMemoryBufferWithMemoryRange(data, size, "", false);
     LLVMModuleRef module = NULL;
     char *message = NULL;

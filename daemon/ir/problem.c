@@ -1,6 +1,7 @@
 #include "daemon/ir/problem.h"
 
 #include "common/each.h"
+#include "daemon/ir/variant.h"
 
 #define ENCODED_PROBLEM "(msmsmsmsmsuu)"
 
@@ -46,23 +47,17 @@ char *problem_text(const struct problem *problem)
     return g_utf8_make_valid(text->str, -1);
 }
 
-static void add_text(GVariantBuilder *builder, const char *text)
-{
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    g_variant_builder_add(builder, "ms", valid);
-}
-
 GVariant *problems_encode(const GPtrArray *problems)
 {
     GVariantBuilder builder;
     g_variant_builder_init(&builder, G_VARIANT_TYPE("a" ENCODED_PROBLEM));
     EACH_POINTER(const struct problem, problem, problems) {
         g_variant_builder_open(&builder, G_VARIANT_TYPE(ENCODED_PROBLEM));
-        add_text(&builder, problem->message);
-        add_text(&builder, problem->hint);
-        add_text(&builder, problem->symbol);
-        add_text(&builder, problem->excerpt);
-        add_text(&builder, problem->source);
+        variant_add_text(&builder, problem->message);
+        variant_add_text(&builder, problem->hint);
+        variant_add_text(&builder, problem->symbol);
+        variant_add_text(&builder, problem->excerpt);
+        variant_add_text(&builder, problem->source);
         g_variant_builder_add(&builder, "u", problem->line);
         g_variant_builder_add(&builder, "u", problem->column);
         g_variant_builder_close(&builder);

@@ -18,7 +18,7 @@
 enum { MOST_PROBLEMS = 100, MOST_PRINTED_INSTRUCTIONS = 2000, LONGEST_EXCERPT = 240 };
 
 /* After each complaint, the verifier prints the values and nodes that it is about. */
-#define PRINTED_IR                                                                \
+#define PRINTED_IR                                                               \
     "^(\\s|$|[%@;<\\[{}$]|!(\\d|DI\\w+\\(|\\{|\"|\\S+ = )|(define|declare) .*@|" \
     "(ptr|label|void|half|float|double|i\\d+)( [-%@(\\d]| addrspace| null|$))"
 
@@ -30,9 +30,9 @@ static bool is_instruction(const char *printed)
 static void add_excerpt(struct problem *problem, const char *printed)
 {
     /* A definition comes before the use that it does not dominate. */
-    bool better = is_instruction(printed) &&
-                  (!problem->excerpt || !is_instruction(problem->excerpt) ||
-                   strstr(problem->message, "dominate"));
+    bool better =
+        is_instruction(printed) && (!problem->excerpt || !is_instruction(problem->excerpt) ||
+                                    strstr(problem->message, "dominate"));
     if (*printed && (better || !problem->excerpt)) {
         g_free(problem->excerpt);
         problem->excerpt = g_strndup(printed, LONGEST_EXCERPT);
@@ -86,8 +86,8 @@ static bool prints_as(LLVMValueRef instruction, const char *excerpt)
 {
     g_autofree char *text = ir_take_message(LLVMPrintValueToString(instruction));
     const char *attachments = strstr(excerpt, ", !");
-    return strncmp(text, excerpt, attachments ? (size_t)(attachments - excerpt) : strlen(excerpt)) ==
-           0;
+    return strncmp(text, excerpt,
+                   attachments ? (size_t)(attachments - excerpt) : strlen(excerpt)) == 0;
 }
 
 /* The instruction that the problem shows, when exactly one looks like it. */

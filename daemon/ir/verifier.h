@@ -5,7 +5,7 @@
 
 #include "daemon/ir/problem.h"
 
-/* Adds the module's problems. False when the verifier complains; the module then loses its debug info, which
- * tells whether the code alone is sound. `input` is what the module was read from. */
+/* Adds the module's problems. False when the verifier complains; the module then loses its debug
+ * info, which tells whether the code alone is sound. `input` is what the module was read from. */
 bool verifier_check(LLVMModuleRef module, GBytes *input, GPtrArray *problems);
 #endif

@@ -1,5 +1,87 @@
-#include "daemon/query/request.h"
+/* global, and the table of its family. */
+#include "daemon/query/inspect.h"
+
+#include "common/error.h"
+#include "common/suggest.h"
+#include "daemon/inspect/global.h"
+#include "daemon/query/objects.h"
+
+static cJSON *global_json(G_GNUC_UNUSED struct request *request, void *item)
+{
+    static const char *const inits[] = {"static", "dynamic", "folded"};
+    const struct global *global = item;
+    cJSON *json = cJSON_CreateObject();
+    json_put_text(json, "name", global->name);
+    json_put_text(json, "symbol", global->symbol);
+    json_put_text(json, "type", global->type);
+    json_put(json, "location", location_json(global->location));
+    json_put_text(json, "module", global->module);
+    json_put_flag(json, "constant", global->constant);
+    json_put_text(json, "init", inits[global->init]);
+    json_put_text(json, "initializer", global->initializer);
+    json_put(json, "value", json_verbatim(g_string_new(global->value ? global->value : "null")));
+    json_put(json, "enumerators",
+             json_verbatim(g_string_new(global->enumerators ? global->enumerators : "{}")));
+    json_put_text(json, "blocked_by", global->blocker);
+    return json;
+}
+
+static void explain_miss(struct request *request, struct catalog *catalog, const char *name,
+                         GError **error)
+{
+    struct global_miss miss = catalog_global_miss(catalog, name);
+    g_autoptr(GPtrArray) near = miss.near;
+    g_autofree char *guess = suggestion_text(near);
+    request->error_data = cJSON_CreateObject();
+    json_put_texts(request->error_data, "suggestions", near);
+    const char *cause = guess;
+    if (!catalog_modules(catalog)->len)
+        cause = "; there are no modules yet: see 'typelink add --help'";
+    else if (miss.declared)
+        cause = "; it is only declared: add the module that defines it";
+    else if (miss.function)
+        cause = "; that is a function";
+    else if (!near->len)
+        cause = "; compilers drop unused static variables, and the optimiser those that it can do "
+                "without: try -O0 -g";
+    fail(error, ERROR_NOT_FOUND, "no global matches '%s'%s", name, cause);
+}
+
+static cJSON *list_globals(struct request *request, GError **error)
+{
+    const char *name = json_text(request->params, "name");
+    g_autoptr(catalog) view =
+        catalog_open(request->services->store, request_program(request), error);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new();
+    struct globals globals = {.notes = notes};
+    if (!view ||
+        !globals_read(view, name, json_flag(request->params, "fold"), &request->job, &globals,
+                      error) ||
+        !catalog_check(view, error))
+        return NULL;
+    if (!globals.found->len) {
+        explain_miss(request, view, name, error);
+        return NULL;
+    }
+    cJSON *result = cJSON_CreateObject();
+    request_put_array(request, result, "globals", globals.found, global_json);
+    EACH_POINTER(const char, note, notes)
+        result_note(result, "%s", note);
+    return result;
+}
+
+/* It opens the catalog itself, since the pin must come first. */
+static cJSON *answer_global(struct request *request, GError **error)
+{
+    store_pin(request->services->store);
+    cJSON *result = list_globals(request, error);
+    store_unpin(request->services->store);
+    return result;
+}
 
 const struct method inspect_methods[] = {
+    {"global", answer_global, METHOD_BARE},
+    {"verify", answer_verify, METHOD_BARE},
+    {"opcodes", answer_opcodes, METHOD_BARE},
     {0},
 };
