@@ -32,8 +32,8 @@ GArray *names_containing(struct db *db, const char *part, bool scattered, GStrin
     return names;
 }
 
-GArray *type_ids_with_field(struct db *db, const char *name)
+GArray *type_ids_with_field(struct db *db, const char *name, int most)
 {
-    return db_numbers(db, "SELECT type FROM member WHERE name = ? AND kind = ?", "ti", name,
-                      MEMBER_FIELD);
+    return db_numbers(db, "SELECT type FROM member WHERE name = ? AND kind = ? LIMIT ?", "tii",
+                      name, MEMBER_FIELD, most);
 }

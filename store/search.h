@@ -15,6 +15,7 @@ struct name_row {
  */
 GArray *names_containing(struct db *db, const char *part, bool scattered, GStringChunk *strings);
 
-/* New: the ids of the types that have a field of this name. It reads every member. */
-GArray *type_ids_with_field(struct db *db, const char *name);
+/* New: the ids of the types that have a field of this name. It reads every member, unless it
+ * finds `most`. */
+GArray *type_ids_with_field(struct db *db, const char *name, int most);
 #endif

@@ -45,7 +45,7 @@ const cJSON *index_ask(struct index *index, const char *method, cJSON *params)
     json_append(question, params);
     gpointer answer = NULL;
     if (!g_hash_table_lookup_extended(index->answers, question->str, NULL, &answer) &&
-        !index->trouble) {
+        !index->trouble && g_utf8_validate(question->str, -1, NULL)) {
         if (index->watch.program)
             json_put_text(params, "program", index->watch.program);
         answer = call(index, method, params);

@@ -63,6 +63,8 @@ static GArray *declared_targets(struct step step, const struct declaration *decl
 static GArray *indexed_types(struct step step, int word)
 {
     struct text *text = step.text;
+    if (!token_is_word(text, word))
+        return ARRAY_OF(struct target);
     int last = token_is(text, word + 1, "<") ? MAX(word, angle_partner(text, word + 1)) : word;
     g_autofree char *name = tokens_text(text, name_start(text, word), last);
     g_autofree char *scope = scope_name(text, word), *plain = token_text(text, word);
@@ -78,7 +80,7 @@ static GArray *types_named(struct step step, int word, bool through_pointers)
 {
     struct text *text = step.text;
     struct declaration alias;
-    if (step.depth > DEEPEST || !token_is_word(text, word))
+    if (step.depth > DEEPEST)
         return ARRAY_OF(struct target);
     bool is_parameter = token_is(text, word - 1, "class") && declaration_at(text, word, &alias);
     if ((name_is_tagged(text, word) && !is_parameter) || !find_variable(text, word, &alias))
@@ -90,7 +92,10 @@ static GArray *types_named(struct step step, int word, bool through_pointers)
     bool is_same = !token_is(text, alias.name - 1, "* &") && !token_is(text, alias.name + 1, "[");
     if (token_is(text, alias.name + 1, "( )") || !(is_same || through_pointers))
         return ARRAY_OF(struct target);
-    return declared_targets(step, &alias);
+    /* Only the index knows which instantiation some arguments stand for. */
+    g_autoptr(GArray) exact =
+        token_is(text, alias.type + 1, "<") ? indexed_types(step, word) : NULL;
+    return exact && exact->len ? g_steal_pointer(&exact) : declared_targets(step, &alias);
 }
 
 /* The type in the brackets of a cast that close at `close`. */

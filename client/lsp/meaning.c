@@ -47,8 +47,7 @@ static GArray *recorded_fields(struct document *document, int word, const char *
         const cJSON *place = json_get(access, "location");
         if (ABS(json_int(place, "line") - line) > STATEMENT_LINES)
             continue;
-        struct access_site site =
-            access_site(document->built, json_int(place, "line"), json_int(access, "column"), name);
+        struct access_site site = access_site(document->built, access, name);
         if (site.first <= twin && twin <= site.last)
             targets_add(document->index, fields, json_text(access, "type"),
                         json_text(access, "field"));

@@ -89,13 +89,24 @@ static void mark_words(struct search *search)
     }
 }
 
+static bool is_spelled_on_line(const struct search *search, int token)
+{
+    struct text *text = search->document->live;
+    struct span line = text_line(text, token_at(text, token)->line);
+    for (int at = token_from(text, line.start); search->spelled && at < token_from(text, line.end);
+         at++)
+        if (g_hash_table_contains(search->spelled, GINT_TO_POINTER(at)))
+            return true;
+    return false;
+}
+
+/* An access for which no token spells the name is marked at its macro, or else wherever it was
+ * recorded, unless that line has a better mark. */
 static void mark_access(struct search *search, const cJSON *access)
 {
     struct document *document = search->document;
     const char *name = search->names->pdata[0], *how = json_text(access, "access");
-    const cJSON *place = json_get(access, "location");
-    struct access_site site =
-        access_site(document->built, json_int(place, "line"), json_int(access, "column"), name);
+    struct access_site site = access_site(document->built, access, name);
     int chosen = site.anchor, count = 0;
     for (int at = site.first; at <= site.last; at++) {
         int live = document_live_token(document, at);
@@ -108,8 +119,10 @@ static void mark_access(struct search *search, const cJSON *access)
     chosen = document_live_token(document, chosen);
     bool is_other_now = search->spelled && token_is(document->live, chosen, name) &&
                         !g_hash_table_contains(search->spelled, GINT_TO_POINTER(chosen));
-    if (chosen == NO_TOKEN || is_other_now || (count > 1 && search->spelled) ||
-        (count == 0 && json_flag(access, "ambiguous")))
+    bool may_be_macro = token_is_word(document->live, chosen) && g_strcmp0(how, "address") != 0;
+    bool is_vague = count == 0 && (json_flag(access, "ambiguous") ||
+                                   (!may_be_macro && is_spelled_on_line(search, chosen)));
+    if (chosen == NO_TOKEN || is_other_now || is_vague || (count > 1 && search->spelled))
         return;
     struct mark mark = {token_at(document->live, chosen)->span,
                         g_strcmp0(how, "write") == 0  ? HIGHLIGHT_WRITE

@@ -77,6 +77,13 @@ static struct index *index_for(struct workspace *workspace, const char *path)
     return workspace_index_at(workspace, folder);
 }
 
+/* The last resort is the index that any other command would use. */
+static struct index *index_here(struct workspace *workspace)
+{
+    g_autofree char *here = g_get_current_dir();
+    return index_for(workspace, here);
+}
+
 bool workspace_find_indexes(struct workspace *workspace)
 {
     guint count = workspace->indexes->len;
@@ -93,6 +100,8 @@ bool workspace_find_indexes(struct workspace *workspace)
         if (!document->index)
             index_for(workspace, document->path);
     }
+    if (!workspace->indexes->len)
+        index_here(workspace);
     return lost;
 }
 
@@ -145,7 +154,7 @@ static void attach(struct workspace *workspace, struct document *document)
     struct index *index = index_for(workspace, document->path);
     EACH_POINTER(const char, root, workspace->roots)
         index = index ? index : index_for(workspace, root);
-    document_attach(document, index);
+    document_attach(document, index ? index : index_here(workspace));
 }
 
 void workspace_open(struct workspace *workspace, const char *uri, const char *content)

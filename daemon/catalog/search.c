@@ -7,6 +7,9 @@
 #include "facts/name.h"
 #include "store/search.h"
 
+/* A field's name in this many stored types, live or not, is too common to tell anything. */
+enum { COMMON_FIELD = 64 };
+
 struct candidate {
     struct name_row row;
     enum { FIT_WHOLE, FIT_START, FIT_INSIDE } fit;
@@ -83,7 +86,9 @@ static void add_owners(struct catalog *catalog, struct type *type, const char *n
 GArray *catalog_field_owners(struct catalog *catalog, const char *name, guint most)
 {
     GArray *owners = ARRAY_OF(struct field_owner);
-    g_autoptr(GArray) ids = type_ids_with_field(catalog->db, name);
+    g_autoptr(GArray) ids = type_ids_with_field(catalog->db, name, COMMON_FIELD);
+    if (ids->len == COMMON_FIELD)
+        return owners;
     EACH(const hash_id, id, ids) {
         struct type *type = owners->len <= most ? catalog_type(catalog, *id) : NULL;
         if (type && g_ptr_array_find((GPtrArray *)catalog_resolve(catalog, *id), type, NULL))

@@ -31,7 +31,8 @@ static void parse(const char *path)
 int main(int argc, char **argv)
 {
     ir_initialize(give_up);
-    atomic_int *taken = mmap(NULL, sizeof *taken, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    atomic_int *taken =
+        mmap(NULL, sizeof *taken, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     for (guint core = 0; core < g_get_num_processors(); core++) {
         if (fork() != 0)
             continue;

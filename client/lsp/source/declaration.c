@@ -9,9 +9,19 @@
     "co_return co_yield co_await and or not define " TAG_WORDS
 #define TYPE_OPERATORS "typeof __typeof __typeof__ decltype"
 
+/* Like GUARDED_BY(lock) after a field's name. */
+static bool is_trailing_macro(struct text *text, int word)
+{
+    if (!token_is_word(text, word) || !token_is(text, word + 1, "(") ||
+        !token_is(text, token_after(text, word + 1), "; ="))
+        return false;
+    g_autofree char *name = token_text(text, word), *capitals = g_ascii_strup(name, -1);
+    return g_str_equal(name, capitals);
+}
+
 static bool may_follow_name(struct text *text, int token)
 {
-    return token_is(text, token, "= ; , ) [ : ( {") ||
+    return token_is(text, token, "= ; , ) [ : ( {") || is_trailing_macro(text, token) ||
            token_at(text, token)->kind == TOKEN_DIRECTIVE_END ||
            (is_annotation(text, token) && token_is(text, token + 1, "; , = ( )"));
 }

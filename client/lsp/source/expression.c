@@ -65,8 +65,24 @@ static int name_before(struct text *text, int mark, const char *name)
     return NO_TOKEN;
 }
 
-struct access_site access_site(struct text *text, gint64 line, gint64 column, const char *name)
+/* The operands of an operator, or the object and the arguments of a call. */
+static struct access_site site_around(struct text *text, int anchor)
 {
+    if (token_is(text, anchor, STATEMENT_WORDS))
+        return (struct access_site){anchor, anchor, chain_end(text, anchor + 1)};
+    bool is_prefix = token_is(text, anchor, "++ --") &&
+                     (token_is_word(text, anchor + 1) || token_is(text, anchor + 1, "( *"));
+    if (!token_is_word(text, anchor) && !is_prefix && ends_operand(text, anchor - 1))
+        return (struct access_site){anchor, chain_start(text, anchor - 1),
+                                    token_is(text, anchor, "++ --") ? anchor
+                                                                    : chain_end(text, anchor + 1)};
+    return (struct access_site){anchor, chain_start(text, anchor), chain_end(text, anchor)};
+}
+
+struct access_site access_site(struct text *text, const cJSON *access, const char *name)
+{
+    gint64 line = json_int(json_get(access, "location"), "line"),
+           column = json_int(access, "column");
     struct span span = text_line(text, line - 1);
     guint offset = span.start + CLAMP(column - 1, 0, span.end - span.start);
     int anchor = token_from(text, offset);
@@ -76,16 +92,16 @@ struct access_site access_site(struct text *text, gint64 line, gint64 column, co
         return (struct access_site){NO_TOKEN, 0, NO_TOKEN};
     if (!column)
         return (struct access_site){anchor, anchor, token_from(text, span.end) - 1};
+    bool is_address = g_strcmp0(json_text(access, "access"), "address") == 0;
+    if (is_address && token_is_word(text, anchor) && token_is(text, anchor + 1, "="))
+        return site_around(text, anchor + 1); /* it initializes a variable */
     if (token_is(text, anchor, name))
         return (struct access_site){anchor, anchor, anchor};
-    bool is_prefix = token_is(text, anchor, "++ --") &&
-                     (token_is_word(text, anchor + 1) || token_is(text, anchor + 1, "( *"));
-    if (token_is(text, anchor - 1, ". ->")) /* a part of the field */
-        return (struct access_site){anchor, chain_start(text, anchor), anchor};
-    if (is_prefix || !token_is(text, anchor, ASSIGNMENTS))
-        return (struct access_site){anchor, anchor, chain_end(text, anchor)};
+    struct access_site site = site_around(text, anchor);
+    if (is_address || site.first == anchor || !token_is(text, anchor, ASSIGNMENTS))
+        return site;
     int word = name_before(text, anchor, name);
     if (word == NO_TOKEN) /* a macro stands for the member */
-        return (struct access_site){chain_start(text, anchor - 1), 0, NO_TOKEN};
+        return (struct access_site){site.first, 0, NO_TOKEN};
     return (struct access_site){anchor, word, word};
 }

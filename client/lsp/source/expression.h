@@ -2,6 +2,7 @@
 #ifndef TL_CLIENT_LSP_SOURCE_EXPRESSION_H
 #define TL_CLIENT_LSP_SOURCE_EXPRESSION_H
 #include "client/lsp/source/token.h"
+#include "common/json.h"
 
 /* The first token of a chain like `f(x)->a[1].b` that ends at `last`. */
 int chain_start(struct text *text, int last);
@@ -12,12 +13,12 @@ bool is_used_as_value(struct text *text, int word);
 bool is_assigned(struct text *text, int word);
 
 /* Where an access is written. The compiler places a read at the member's name, a write at its
- * operator, and all that a macro does at the macro's name. */
+ * operator, an address at what takes it, and all that a macro does at the macro's name. */
 struct access_site {
     int anchor;      /* the token at that place; NO_TOKEN when the text has none there */
     int first, last; /* each token from `first` to `last` that spells the name may be the one */
 };
 
-/* `line` and `column` count from 1, the column in bytes; it is 0 when it was not recorded. */
-struct access_site access_site(struct text *text, gint64 line, gint64 column, const char *name);
+/* `access` is an entry of `accesses`, about a field of this name. */
+struct access_site access_site(struct text *text, const cJSON *access, const char *name);
 #endif
