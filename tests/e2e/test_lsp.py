@@ -291,19 +291,20 @@ def test_any_text_gets_answers(program, words):
 def test_addresses_and_annotated_fields(project):
     project.add({"a.cpp": """
         #define GUARDED_BY(lock)
-        struct Key { Key &operator=(const Key &); void clear(); long k; };
+        struct Key { Key &operator=(const Key &); void last(); long k; };
         struct File { int lock; Key last GUARDED_BY(lock); } file;
         struct Other { Key last; } other;
         struct Level { File *at(int); };
         void f(Level &level, Key &key) {
             key = level.at(0)->last;
-            level.at(1)->last.clear();
+            level.at(1)->last.last();
             Key &kept = level.at(2)->last;
         }
         """})
     with Editor(project) as editor:
         for place in ("at(0)->^last", "at(1)->^last", "at(2)->^last"):
             assert editor.definition("a.cpp", place) == ["a.cpp:3:last"]
+        assert editor.hover("a.cpp", "last.^last()") is None
         assert editor.references("a.cpp", "^last GUARDED") == ["a.cpp:7:last", "a.cpp:8:last", "a.cpp:9:last"]
 
 

@@ -95,6 +95,12 @@ struct access_site access_site(struct text *text, const cJSON *access, const cha
     bool is_address = g_strcmp0(json_text(access, "access"), "address") == 0;
     if (is_address && token_is_word(text, anchor) && token_is(text, anchor + 1, "="))
         return site_around(text, anchor + 1); /* it initializes a variable */
+    if (is_address && token_is(text, anchor - 1, ". ->") && token_is(text, anchor + 1, "(")) {
+        /* A method may share the name of a field that it is called on. */
+        struct access_site call = site_around(text, anchor);
+        call.last = token_is(text, anchor, name) ? anchor - 1 : call.last;
+        return call;
+    }
     if (token_is(text, anchor, name))
         return (struct access_site){anchor, anchor, anchor};
     struct access_site site = site_around(text, anchor);
