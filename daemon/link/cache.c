@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "common/each.h"
-#include "common/error.h"
+#include "common/io.h"
 #include "facts/id.h"
 #include "store/bitcode.h"
 
@@ -72,22 +72,18 @@ char *cache_find_sound(const char *folder, const char *key)
 char *cache_store(const char *folder, const char *key, GBytes *bytes, GError **error)
 {
     g_autofree char *path = path_for(folder, key, bytes);
-    g_autoptr(GError) cause = NULL;
     g_mkdir_with_parents(folder, 0777);
-    /* No sync: the checksum tells what a power cut has spoilt. */
-    if (g_file_set_contents_full(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
-                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
-                                 0666, &cause))
-        return g_steal_pointer(&path);
-    fail(error, ERROR_STORAGE, "cannot keep the linked program: %s", cause->message);
-    return NULL;
+    bool stored =
+        io_replace_file(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+    return stored ? g_steal_pointer(&path) : NULL;
 }
 
 /* The index may be a folder in which the user keeps other things. */
 static bool is_ours(const char *path)
 {
     const char *name = strrchr(path, '/') + 1;
-    return strspn(name, "0123456789abcdef") == KEY_DIGITS && name[KEY_DIGITS] == '-';
+    return g_str_has_prefix(name, IO_PASSING_PREFIX) ||
+           (strspn(name, "0123456789abcdef") == KEY_DIGITS && name[KEY_DIGITS] == '-');
 }
 
 static bool is_wanted(const char *path, const GPtrArray *keys, const GPtrArray *held)

@@ -13,6 +13,7 @@
 #include "daemon/link/cache.h"
 #include "daemon/link/causes.h"
 #include "daemon/link/quiet.h"
+#include "store/folder.h"
 #include "store/program.h"
 
 /* How much bitcode, over all programs, the daemon links without being asked. */
@@ -111,7 +112,8 @@ static bool carry_out(struct attempt *attempt, GError **error)
     const struct plan *plan = attempt->plan;
     GError *cause = NULL;
     prune_to_plan(attempt);
-    if (causes_check(plan, &attempt->duplicates, &cause)) {
+    if (causes_check(plan, &attempt->duplicates, &cause) &&
+        folder_check_writable(plan->index, &cause)) {
         attempt->path =
             build_program(plan, attempt->priority, attempt->job, &attempt->runs_linked, &cause);
         if (cause && error_code(cause) == ERROR_LINK)
@@ -132,6 +134,14 @@ static const char *known_failure(struct linker *linker, const struct plan *plan)
     return failure && strcmp(failure->key, plan->key) == 0 ? failure->message : NULL;
 }
 
+static bool has_failed(struct linker *linker, const struct plan *plan)
+{
+    uv_mutex_lock(&linker->lock);
+    bool failed = known_failure(linker, plan);
+    uv_mutex_unlock(&linker->lock);
+    return failed;
+}
+
 static void set_idle_folder(struct linker *linker, const char *folder)
 {
     uv_mutex_lock(&linker->lock);
@@ -146,7 +156,8 @@ static void tend_program(struct linker *linker, const char *program, gint64 *all
     struct attempt attempt = {linker, PRIORITY_IDLE, .job = job};
     store_pin(linker->store);
     if (prepare(&attempt, program, NULL) && !attempt.path) {
-        if (attempt.plan->modules->len && attempt.plan->size <= *allowance) {
+        if (attempt.plan->modules->len && attempt.plan->size <= *allowance &&
+            !has_failed(linker, attempt.plan)) {
             set_idle_folder(linker, attempt.plan->folder);
             carry_out(&attempt, NULL);
             set_idle_folder(linker, NULL);
@@ -179,7 +190,7 @@ static void tend(void *owner, const struct job *job)
     const char *index = store_folder(linker->store);
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1024);
     g_autoptr(GPtrArray) programs = list_programs(linker->store, strings);
-    if (!programs)
+    if (!programs || !folder_check_writable(index, NULL))
         return;
     g_autoptr(GPtrArray) orphans = cache_folders(index), no_keys = g_ptr_array_new();
     gint64 allowance = BACKGROUND_SIZE;

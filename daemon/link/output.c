@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "common/each.h"
+#include "common/endpoint.h"
 #include "common/error.h"
 #include "common/io.h"
 #include "common/path.h"
@@ -14,7 +15,7 @@
 bool output_check(const struct output *output, const char *index, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(output->path);
-    g_autofree char *database = g_build_filename(index, "index.db", NULL);
+    g_autofree char *database = g_build_filename(index, DATABASE_NAME, NULL);
     g_autofree char *kept = bitcode_path(index, NULL);
     if (g_str_has_prefix(output->path, database) || path_is_within(output->path, kept))
         return fail(error, ERROR_INVALID_PARAMS, "%s is part of the index; write it elsewhere",
