@@ -1,9 +1,12 @@
 #include "daemon/link/cache.h"
 
+#include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/each.h"
+#include "common/error.h"
 #include "common/io.h"
 #include "facts/id.h"
 #include "store/bitcode.h"
@@ -40,8 +43,13 @@ static bool has_key(const char *path, const char *key)
     return g_str_has_prefix(name, key) && !strchr(name, '.');
 }
 
-static char *path_for(const char *folder, const char *key, GBytes *bytes)
+/* New: the path that the file ought to have, or NULL. */
+static char *proper_path(const char *folder, const char *key, const char *path, GError **error)
 {
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
+    if (!file)
+        return NULL;
+    g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
     g_autofree char *checksum = bitcode_content_name(bytes);
     return g_strdup_printf("%s/%s-%s", folder, key, checksum);
 }
@@ -60,30 +68,37 @@ char *cache_find_sound(const char *folder, const char *key)
     g_autofree char *path = cache_find(folder, key);
     if (!path)
         return NULL;
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
-    g_autofree char *expected = bytes ? path_for(folder, key, bytes) : NULL;
+    g_autofree char *expected = proper_path(folder, key, path, NULL);
     if (g_strcmp0(expected, path) == 0)
         return g_steal_pointer(&path);
     unlink(path);
     return NULL;
 }
 
-char *cache_store(const char *folder, const char *key, GBytes *bytes, GError **error)
+/* Nothing is synced: the checksum tells what a power cut has spoilt. */
+char *cache_store(const char *folder, const char *key, void (*fill)(void *owner, int fd),
+                  void *owner, GError **error)
 {
-    g_autofree char *path = path_for(folder, key, bytes);
+    g_autofree char *draft = g_strdup_printf("%s/%s-.XXXXXX", folder, key);
     g_mkdir_with_parents(folder, 0777);
-    bool stored =
-        io_replace_file(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
-    return stored ? g_steal_pointer(&path) : NULL;
+    IO_AUTOCLOSE int fd = g_mkstemp_full(draft, O_RDWR | O_CLOEXEC, 0666);
+    if (fd < 0) {
+        fail_errno(error, ERROR_STORAGE, "cannot write in %s", folder);
+        return NULL;
+    }
+    fill(owner, fd);
+    g_autofree char *path = proper_path(folder, key, draft, error);
+    if (path &&
+        (rename(draft, path) == 0 || fail_errno(error, ERROR_STORAGE, "cannot write %s", path)))
+        return g_steal_pointer(&path);
+    return NULL;
 }
 
 /* The index may be a folder in which the user keeps other things. */
 static bool is_ours(const char *path)
 {
     const char *name = strrchr(path, '/') + 1;
-    return g_str_has_prefix(name, IO_PASSING_PREFIX) ||
-           (strspn(name, "0123456789abcdef") == KEY_DIGITS && name[KEY_DIGITS] == '-');
+    return strspn(name, "0123456789abcdef") == KEY_DIGITS && name[KEY_DIGITS] == '-';
 }
 
 static bool is_wanted(const char *path, const GPtrArray *keys, const GPtrArray *held)

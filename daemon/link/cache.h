@@ -19,8 +19,10 @@ char *cache_find(const char *folder, const char *key);
 /* The same, but it reads the file, and deletes one that is damaged. */
 char *cache_find_sound(const char *folder, const char *key);
 
-/* New: the path of the file that now holds `bytes`. */
-char *cache_store(const char *folder, const char *key, GBytes *bytes, GError **error);
+/* New: the path of the file that now holds what `fill` wrote. A failure may leave a draft for
+ * cache_prune(). */
+char *cache_store(const char *folder, const char *key, void (*fill)(void *owner, int fd),
+                  void *owner, GError **error);
 
 /* Deletes the folder's files, but for those with one of `keys` or with a path in `held`. */
 void cache_prune(const char *folder, const GPtrArray *keys, const GPtrArray *held);

@@ -148,9 +148,25 @@ static char *quoted_after(const char *message, const char *opening)
     return g_strndup(found, strcspn(found, "'"));
 }
 
+/* A worker that dies is taken to have read a bad file, but these files were sound when added. */
+static void explain_death(const struct plan *plan, GError **error)
+{
+    if (strstr((*error)->message, "IO failure")) {
+        (*error)->code = ERROR_STORAGE;
+        g_prefix_error(error, "cannot write in %s: ", plan->folder);
+    } else {
+        (*error)->code = ERROR_INTERNAL;
+        g_prefix_error(error, "cannot link the program: ");
+    }
+}
+
 void causes_explain(const struct plan *plan, const struct job *job, GArray **duplicates,
                     GError **error)
 {
+    if (error_code(*error) == ERROR_INPUT)
+        explain_death(plan, error);
+    if (error_code(*error) != ERROR_LINK)
+        return;
     g_autofree char *flag = quoted_after((*error)->message, "module flags '");
     g_autofree char *symbol = quoted_after((*error)->message, "globals named '");
     GError *better = NULL;

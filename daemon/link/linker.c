@@ -116,10 +116,10 @@ static bool carry_out(struct attempt *attempt, GError **error)
         folder_check_writable(plan->index, &cause)) {
         attempt->path =
             build_program(plan, attempt->priority, attempt->job, &attempt->runs_linked, &cause);
-        if (cause && error_code(cause) == ERROR_LINK)
+        if (cause) {
             causes_explain(plan, attempt->job, &attempt->duplicates, &cause);
-        else if (cause && error_code(cause) == ERROR_INPUT) /* the worker died */
-            g_prefix_error(&cause, "cannot link the program: ");
+            prune_to_plan(attempt);
+        }
     }
     note_outcome(attempt, cause);
     if (cause)

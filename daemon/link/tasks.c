@@ -1,6 +1,7 @@
 /* The worker's side of protocol.h. A process does one task and is then killed, so none of them
  * spends time on taking a context apart. */
 #include <fcntl.h>
+#include <llvm-c/BitWriter.h>
 #include <llvm-c/DebugInfo.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -47,6 +48,13 @@ static LLVMModuleRef link_pieces(enum stage stage, GVariant *files, GError **err
     return linked;
 }
 
+/* Writing to memory would hold three copies at the link's peak. A full disk is a fatal error here.
+ */
+static void write_bitcode(void *module, int fd)
+{
+    LLVMWriteBitcodeToFD(module, fd, false, false);
+}
+
 static GVariant *link_task(GVariant *request, GError **error)
 {
     guint8 stage;
@@ -62,8 +70,7 @@ static GVariant *link_task(GVariant *request, GError **error)
     if (!linked || (stage == STAGE_WHOLE && !program_verify(linked, error)))
         return NULL;
     task_progress("writing the program", 0, 1);
-    g_autoptr(GBytes) bitcode = ir_write_bitcode(linked);
-    char *path = cache_store(folder, key, bitcode, error);
+    char *path = cache_store(folder, key, write_bitcode, linked, error);
     return path ? g_variant_new_take_string(path) : NULL;
 }
 

@@ -1,6 +1,7 @@
 """link: its output, its cache, the background link and failures."""
 
 import os
+import resource
 import signal
 
 import pytest
@@ -123,6 +124,16 @@ def test_a_link_after_the_daemon_was_killed(project):
     os.kill(project("status")["pid"], signal.SIGKILL)
     assert wait_until(lambda: project.run("link", "-o", "after.bc").returncode == 0)
     assert (project.folder / "after.bc").read_bytes() == (project.folder / "before.bc").read_bytes()
+
+
+def test_a_cache_that_cannot_be_written_leaves_nothing(project):
+    project("add", project.write("big.ll", f'@big = global [300000 x i8] c"{"x-" * 150000}"'))
+    pid = project("status")["pid"]
+    _, most = resource.prlimit(pid, resource.RLIMIT_FSIZE, (200000, resource.getrlimit(resource.RLIMIT_FSIZE)[1]))
+    assert "too large" in project("link", "-o", "out.bc", status=2)["error"]["message"]
+    assert not cached(project) and not (project.folder / "out.bc").exists()
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (most, most))
+    assert project("link", "-o", "out.bc")["modules"] == 1
 
 
 def test_every_duplicate_is_named_with_its_modules(project):
