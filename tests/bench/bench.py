@@ -78,7 +78,7 @@ class Bench:
     def queries(self, socket_path: str) -> Figures:
         types = self.ask("types", "--sort", "modules")["types"]
         sample = types[::max(1, len(types) // QUERY_SAMPLE)]
-        figures = {}
+        figures: Figures = {}
         with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as answers:
             connection.connect(socket_path)
 
