@@ -72,7 +72,7 @@ CREATE INDEX recipe_by_source ON recipe (source);
 CREATE TABLE object (
     path   TEXT NOT NULL,
     digest INTEGER NOT NULL, -- of its bytes, by which it is known once renamed or archived
-    module INTEGER NOT NULL REFERENCES module ON DELETE CASCADE
+    module INTEGER REFERENCES module ON DELETE CASCADE -- NULL for a part without bitcode
 );
 CREATE INDEX object_by_path ON object (path);
 CREATE INDEX object_by_digest ON object (digest);

@@ -88,9 +88,22 @@ static int dispatch(char **argv)
     return EXIT_YES;
 }
 
+/* New: the command line, in which "typelink-cc" stands for "typelink cc". */
+static GStrv spelled_out(char **argv)
+{
+    g_autofree char *name = g_path_get_basename(argv[0] ? argv[0] : "");
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add(words, "typelink");
+    if (strcmp(name, "typelink-cc") == 0)
+        g_strv_builder_add(words, "cc");
+    g_strv_builder_addv(words, (const char **)argv + (argv[0] != NULL));
+    return g_strv_builder_end(words);
+}
+
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
-    int status = dispatch(argv);
+    g_auto(GStrv) words = spelled_out(argv);
+    int status = dispatch(words);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
     say("cannot write the output: %s", g_strerror(errno));

@@ -1,5 +1,6 @@
 #include "common/path.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,6 +37,16 @@ bool path_is_within(const char *path, const char *folder)
     return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
 }
 
+bool path_is_gone(const char *path)
+{
+    return access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR);
+}
+
+size_t byte_order_mark_length(const char *text)
+{
+    return g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+}
+
 bool path_list_expand(const char *folder, const char *argument, GPtrArray *paths, GError **error)
 {
     if (argument && argument[0] != '@') {
@@ -50,8 +61,7 @@ bool path_list_expand(const char *folder, const char *argument, GPtrArray *paths
         return fail_errno(error, ERROR_INPUT, "cannot read the list %s", list);
     if (!g_utf8_validate_len(text->str, text->len, NULL))
         return fail(error, ERROR_INPUT, "%s: a list must be UTF-8 text with one path a line", list);
-    size_t start = g_str_has_prefix(text->str, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    char *rest = text->str + start;
+    char *rest = text->str + byte_order_mark_length(text->str);
     for (char *line; (line = strsep(&rest, "\r\n"));)
         if (*g_strstrip(line))
             g_ptr_array_add(paths, g_strdup(line));

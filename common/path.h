@@ -11,6 +11,12 @@ char *path_resolve(const char *folder, const char *path);
 /* Whether `path` is `folder` or lies below it. */
 bool path_is_within(const char *path, const char *folder);
 
+/* Whether it surely does not exist, as opposed to being out of reach. */
+bool path_is_gone(const char *path);
+
+/* How many bytes to skip at the start of a text file's content. */
+size_t byte_order_mark_length(const char *text);
+
 /* Appends `argument` to `paths`, or for "@FILE" each line of FILE that is not blank. A NULL
  * `argument` stands for such a list on standard input. */
 bool path_list_expand(const char *folder, const char *argument, GPtrArray *paths, GError **error);

@@ -176,6 +176,11 @@ void module_set_stamp(struct db *writer, const char *path, hash_id stamp)
     db_run(writer, "UPDATE module SET stamp = ? WHERE path = ?", "lt", stamp, path);
 }
 
+void module_rename(struct db *writer, const char *path, const char *new_path)
+{
+    db_run(writer, "UPDATE OR IGNORE module SET path = ? WHERE path = ?", "tt", new_path, path);
+}
+
 bool module_remove(struct db *writer, gint64 module)
 {
     if (!db_number(writer, "SELECT 1 FROM module WHERE id = ?", "l", module))

@@ -35,6 +35,7 @@ GBytes *module_blob(struct db *db, gint64 module, enum module_blob which);
 bool module_replace(struct db *writer, const char *path, gint64 position, hash_id stamp,
                     const struct module_facts *facts);
 void module_set_stamp(struct db *writer, const char *path, hash_id stamp);
+void module_rename(struct db *writer, const char *path, const char *new_path);
 /* False when it was gone already. */
 bool module_remove(struct db *writer, gint64 module);
 #endif

@@ -23,6 +23,16 @@ static void print_modules(const cJSON *result, G_GNUC_UNUSED const cJSON *params
     }
 }
 
+static void print_launcher_problems(const cJSON *launcher)
+{
+    int count = json_count(launcher, "problems");
+    if (count)
+        print(STYLE_YELLOW, "launcher %d file%s could not be indexed\n", count, plural(count));
+    const cJSON *problem;
+    cJSON_ArrayForEach(problem, json_get(launcher, "problems"))
+        printf("  %s: %s\n", short_path(json_text(problem, "path")), json_text(problem, "message"));
+}
+
 static void print_status(const cJSON *result, G_GNUC_UNUSED const cJSON *params)
 {
     const cJSON *link = json_get(result, "link");
@@ -35,6 +45,7 @@ static void print_status(const cJSON *result, G_GNUC_UNUSED const cJSON *params)
     printf("types    %d\n", (int)json_int(result, "types"));
     printf("link     %s%s%s\n", json_text(link, "state"), message ? ": " : "",
            message ? message : "");
+    print_launcher_problems(json_get(result, "launcher"));
 }
 
 static GString *call_stop(struct session *session, const cJSON *params, GError **error)

@@ -189,8 +189,9 @@ static void take_option(struct parser *parser, const char *word, const char *val
         parser->makes_no_object = true;
     } else if (g_str_has_prefix(word, "-Wl,")) {
         g_auto(GStrv) parts = g_strsplit(word + strlen("-Wl,"), ",", 0);
-        for (char **part = parts; *part; part++)
-            append(command, command->link_words, *part, NULL);
+        for (char **part = parts; *part; part++) /* the compiler's -static means more */
+            append(command, command->link_words, strcmp(*part, "-static") == 0 ? "-Bstatic" : *part,
+                   NULL);
         parser->has_inputs = true;
     } else if (strcmp(word, "-Xlinker") == 0 && value) {
         append(command, command->link_words, value, NULL);

@@ -11,6 +11,7 @@
 #include "common/error.h"
 #include "daemon/scan/task.h"
 #include "store/module.h"
+#include "store/recipe.h"
 
 /* Each commit makes a segment of the posting index, so modules are written in groups. */
 enum { LARGEST_GROUP = 128 };
@@ -49,25 +50,42 @@ static GArray *results_new(void)
     return results;
 }
 
-/* False for a refused input. Sets `error` only for a fault that is not the input's. */
-static bool scan_input(struct batch *batch, struct worker *worker, struct result *result,
-                       GError **error)
+/* Refuses the input, or sets `error` for a fault that is not the input's. */
+static void blame(struct input *input, const GError *cause, GError **error)
+{
+    if (error_code(cause) == ERROR_INPUT || error_code(cause) == ERROR_LIMIT)
+        input->refusal = g_strdup(cause->message);
+    else
+        g_propagate_prefixed_error(error, g_error_copy(cause), "%s: ", input->path);
+}
+
+/* A scratch file, or NULL. */
+static char *compile_input(const struct batch *batch, struct input *input, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    char *bitcode = job_continues(batch->job, &cause)
+                        ? recipe_compile(input->recipe, &input->stamp, &cause)
+                        : NULL;
+    if (!bitcode)
+        blame(input, cause, error);
+    return bitcode;
+}
+
+static bool scan_input(struct batch *batch, struct worker *worker, const char *file,
+                       struct result *result, GError **error)
 {
     struct input *input = result->input;
     g_autoptr(GError) cause = NULL;
     g_autoptr(GVariant) answer =
         worker_call(worker, SCAN_TASK,
-                    g_variant_new(SCAN_REQUEST, batch->number, store_folder(batch->store),
-                                  input->path, input->known_content ? input->known_content : ""),
+                    g_variant_new(SCAN_REQUEST, batch->number, store_folder(batch->store), file,
+                                  input->known_content ? input->known_content : ""),
                     WORKER_TIME_LIMITED, batch->job, &cause);
     if (answer && (g_variant_is_of_type(answer, G_VARIANT_TYPE_UNIT) ||
                    (result->facts = module_facts_decode(answer, &cause))))
         return true;
     worker_stop(worker);
-    if (error_code(cause) == ERROR_INPUT || error_code(cause) == ERROR_LIMIT)
-        input->refusal = g_strdup(cause->message);
-    else
-        g_propagate_prefixed_error(error, g_steal_pointer(&cause), "%s: ", input->path);
+    blame(input, cause, error);
     return false;
 }
 
@@ -93,8 +111,13 @@ static void run_lane(void *data)
         uv_mutex_unlock(&batch->lock);
 
         g_autoptr(GError) error = NULL;
+        struct input *input = result.input;
+        bool compiles = input->recipe && !input->bitcode;
+        char *scratch = compiles ? compile_input(batch, input, &error) : NULL;
+        const char *file = compiles ? scratch : input->bitcode ? input->bitcode : input->path;
         struct worker *worker = pool_take(batch->pool);
-        bool scanned = scan_input(batch, worker, &result, &error);
+        bool scanned = file && scan_input(batch, worker, file, &result, &error);
+        scratch_file_free(scratch);
 
         uv_mutex_lock(&batch->lock);
         if (scanned)
@@ -102,7 +125,8 @@ static void run_lane(void *data)
         if (!batch->error)
             batch->error = g_steal_pointer(&error);
         pool_give_back(batch->pool, worker);
-        job_progress(batch->job, "indexing", ++batch->finished, batch->due->len);
+        job_progress(batch->job, compiles ? "compiling" : "indexing", ++batch->finished,
+                     batch->due->len);
         if (group_is_ready(batch))
             uv_cond_broadcast(&batch->changed);
     }
@@ -121,13 +145,15 @@ static bool write_group(struct store *store, GArray *group, struct ingest_report
         if (!result->facts) {
             module_set_stamp(writer, input->path, input->stamp);
             counted.unchanged++;
-            continue;
+        } else {
+            input->warning = g_steal_pointer(&result->facts->warning);
+            if (module_replace(writer, input->path, result->position, input->stamp, result->facts))
+                counted.replaced++;
+            else
+                counted.added++;
         }
-        input->warning = g_steal_pointer(&result->facts->warning);
-        if (module_replace(writer, input->path, result->position, input->stamp, result->facts))
-            counted.replaced++;
-        else
-            counted.added++;
+        if (input->recipe || input->known_content)
+            recipe_save(writer, input->path, input->recipe);
     }
     if (!store_write_end(store, error))
         return false;
@@ -158,6 +184,24 @@ static void write_results(struct batch *batch, struct ingest_report *report)
     uv_mutex_unlock(&batch->lock);
 }
 
+bool read_finish(struct store *store, struct db *reader, GError **error)
+{
+    bool read = db_check(reader, error);
+    store_read_end(store, reader);
+    return read;
+}
+
+/* What the input's stamp is now. A recipe's rests on the files that its last compile read. */
+static hash_id current_stamp(struct db *reader, const struct input *input)
+{
+    if (!input->recipe)
+        return input_stamp(input->path);
+    g_autoptr(recipe) last = recipe_load(reader, input->path);
+    struct recipe now = *input->recipe;
+    now.dependencies = last ? last->dependencies : now.dependencies;
+    return recipe_stamp(&now, G_MAXINT64);
+}
+
 static bool select_due(struct batch *batch, GPtrArray *inputs, struct ingest_report *report,
                        GError **error)
 {
@@ -168,32 +212,31 @@ static bool select_due(struct batch *batch, GPtrArray *inputs, struct ingest_rep
     EACH_POINTER(struct input, input, inputs) {
         struct module known;
         module_by_path(reader, input->path, strings, &known);
-        input->stamp = input_stamp(input->path);
+        if (!input->bitcode)
+            input->stamp = current_stamp(reader, input);
         input->known_content = g_strdup(known.content);
         if (input->stamp && input->stamp == known.stamp)
             report->unchanged++;
         else
             g_ptr_array_add(batch->due, input);
     }
-    bool read = db_check(reader, error);
-    store_read_end(batch->store, reader);
-    return read;
+    return read_finish(batch->store, reader, error);
 }
 
-bool batch_run(struct store *store, struct pool *pool, GPtrArray *inputs, const struct job *job,
+bool batch_run(struct ingest *ingest, GPtrArray *inputs, const struct job *job,
                struct ingest_report *report, GError **error)
 {
     static atomic_uint_fast64_t batches;
     g_autoptr(GPtrArray) due = g_ptr_array_new();
-    struct batch batch = {++batches, store, pool, job, due, .results = NULL};
+    struct batch batch = {++batches, ingest->store, ingest->pool, job, due, .results = NULL};
     if (!select_due(&batch, inputs, report, error))
         return false;
-    batch.first_position = store_reserve_positions(store, due->len);
+    batch.first_position = store_reserve_positions(ingest->store, due->len);
     batch.results = results_new();
     uv_mutex_init(&batch.lock);
     uv_cond_init(&batch.changed);
 
-    guint wanted = MIN(pool_size(pool), due->len), lanes = 0;
+    guint wanted = MIN(pool_size(ingest->pool), due->len), lanes = 0;
     g_autofree uv_thread_t *threads = g_new(uv_thread_t, wanted);
     uv_mutex_lock(&batch.lock);
     while (lanes < wanted && uv_thread_create(&threads[lanes], run_lane, &batch) == 0)

@@ -1,12 +1,21 @@
-/* daemon/ingest/batch.h: scans a list of inputs on every core and stores the results. */
+/* daemon/ingest/batch.h: compiles and scans a list of inputs on every core and stores the results.
+ */
 #ifndef TL_DAEMON_INGEST_BATCH_H
 #define TL_DAEMON_INGEST_BATCH_H
 #include "daemon/ingest/input.h"
 #include "daemon/ingest/pool.h"
 #include "store/store.h"
 
+struct ingest {
+    struct store *store;
+    struct pool *pool;
+};
+
 /* A refused input does not fail the batch; a failed write or a cancelled job does, and leaves
  * stored what `report` counts. The caller holds a pin on the store. */
-bool batch_run(struct store *store, struct pool *pool, GPtrArray *inputs, const struct job *job,
+bool batch_run(struct ingest *ingest, GPtrArray *inputs, const struct job *job,
                struct ingest_report *report, GError **error);
+
+/* Gives the reader back; false if one of its reads failed. */
+bool read_finish(struct store *store, struct db *reader, GError **error);
 #endif

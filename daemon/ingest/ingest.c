@@ -1,19 +1,19 @@
 #include "daemon/ingest/ingest.h"
 
-#include <errno.h>
-#include <unistd.h>
+#include <string.h>
 
+#include "common/compiler/trouble.h"
 #include "common/each.h"
 #include "common/error.h"
 #include "common/path.h"
 #include "daemon/ingest/batch.h"
+#include "daemon/ingest/containers.h"
+#include "daemon/ir/format.h"
+#include "store/container.h"
+#include "store/link_command.h"
 #include "store/module.h"
 #include "store/program.h"
-
-struct ingest {
-    struct store *store;
-    struct pool *pool;
-};
+#include "store/recipe.h"
 
 struct ingest *ingest_new(struct store *store)
 {
@@ -33,100 +33,199 @@ void ingest_rest(struct ingest *ingest)
     pool_rest(ingest->pool);
 }
 
-static bool record_program(struct store *store, const char *name, enum program_change change,
-                           const GPtrArray *inputs, GError **error)
+static void record_program(struct db *writer, const char *name, enum program_change change,
+                           const GPtrArray *inputs)
 {
-    struct db *writer = store_write_begin(store);
     gint64 program = program_create(writer, name);
-    if (change == PROGRAM_REPLACE)
+    if (change == PROGRAM_REPLACE) {
         program_empty(writer, program);
+        program_forget_link(writer, program);
+    }
     EACH_POINTER(const struct input, input, inputs)
         program_append(writer, program, input->path);
-    return store_write_end(store, error);
+}
+
+/* What follows a batch, or is all of a removal. `found`, `doomed` and `program` may be NULL. */
+struct settlement {
+    const struct gathering *found;
+    const GArray *doomed;
+    const char *program;
+    enum program_change change;
+};
+
+static bool settle(struct store *store, struct settlement what, struct ingest_report *report,
+                   GError **error)
+{
+    guint removed = 0;
+    struct db *writer = store_write_begin(store);
+    if (what.found)
+        EACH_POINTER(const struct container, container, what.found->containers)
+            removed += container_settle(writer, container);
+    if (what.doomed)
+        EACH(const gint64, module, what.doomed)
+            removed += module_remove(writer, *module);
+    if (removed)
+        container_drop_empty(writer);
+    if (what.found && what.program)
+        record_program(writer, what.program, what.change, what.found->inputs);
+    bool stored = store_write_end(store, error);
+    report->removed += stored ? removed : 0;
+    return stored;
+}
+
+static bool run(struct ingest *ingest, struct settlement what, const struct job *job,
+                struct ingest_report *report, GError **error)
+{
+    store_pin(ingest->store);
+    bool stored = (!what.found || batch_run(ingest, what.found->inputs, job, report, error)) &&
+                  settle(ingest->store, what, report, error);
+    store_unpin(ingest->store);
+    return stored;
 }
 
 bool ingest_add(struct ingest *ingest, const GPtrArray *paths, const char *program,
                 enum program_change change, const struct job *job, struct ingest_report *report,
                 GError **error)
 {
-    g_autoptr(GPtrArray) inputs = inputs_expand(paths, store_folder(ingest->store), report);
-    store_pin(ingest->store);
-    bool stored = batch_run(ingest->store, ingest->pool, inputs, job, report, error) &&
-                  (!program || record_program(ingest->store, program, change, inputs, error));
-    store_unpin(ingest->store);
-    return stored;
-}
-
-static GArray *list_modules(struct store *store, const char *program, GStringChunk *strings,
-                            GError **error)
-{
-    struct db *reader = store_read_begin(store, error);
+    struct db *reader = store_read_begin(ingest->store, error);
     if (!reader)
-        return NULL;
-    g_autoptr(GArray) modules = ARRAY_OF(struct module);
-    gint64 number;
-    bool listed = program_require(reader, program, &number, error);
-    if (listed)
-        module_list(reader, number, strings, modules);
-    listed = listed && db_check(reader, error);
-    store_read_end(store, reader);
-    return listed ? g_steal_pointer(&modules) : NULL;
+        return false;
+    g_autoptr(gathering) found = gathering_new(store_folder(ingest->store), reader, report);
+    EACH_POINTER(const char, path, paths)
+        gather_path(found, path);
+    return read_finish(ingest->store, reader, error) &&
+           run(ingest, (struct settlement){found, NULL, program, change}, job, report, error);
 }
 
-static bool remove_modules(struct store *store, GArray *doomed, struct ingest_report *report,
-                           GError **error)
+/* The index's modules, or a program's, at one moment. */
+typedef struct view {
+    struct db *reader;
+    gint64 program;
+    GArray *modules;
+    GStringChunk *strings;
+} view;
+
+static void view_clear(struct view *view)
 {
-    id_set_normalize(doomed);
-    guint removed = 0;
-    store_pin(store);
-    struct db *writer = store_write_begin(store);
-    EACH(const gint64, module, doomed)
-        removed += module_remove(writer, *module);
-    bool stored = store_write_end(store, error);
-    store_unpin(store);
-    report->removed += stored ? removed : 0;
-    return stored;
+    g_array_unref(view->modules);
+    g_string_chunk_free(view->strings);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(view, view_clear)
+
+/* After success, the reader is the caller's to give back. */
+static bool view_open(struct view *view, struct store *store, const char *program, GError **error)
+{
+    *view = (struct view){store_read_begin(store, error), 0, ARRAY_OF(struct module),
+                          g_string_chunk_new(1 << 16)};
+    if (!view->reader)
+        return false;
+    if (!program_require(view->reader, program, &view->program, error)) {
+        store_read_end(store, view->reader);
+        return false;
+    }
+    module_list(view->reader, view->program, view->strings, view->modules);
+    return true;
+}
+
+/* Appends the modules that `path` is, holds or is the source of; false when there are none. */
+static bool select_within(const struct view *view, const char *path, GArray *selected)
+{
+    g_autoptr(GArray) held = container_modules_within(view->reader, path);
+    g_autoptr(GArray) compiled = recipe_modules_within(view->reader, path);
+    guint before = selected->len;
+    EACH(const struct module, module, view->modules) {
+        bool is_part = g_str_has_prefix(module->path, path) && module->path[strlen(path)] == '(' &&
+                       g_str_has_suffix(module->path, ")");
+        if (is_part || path_is_within(module->path, path) || id_set_has(held, module->id) ||
+            id_set_has(compiled, module->id))
+            g_array_append_val(selected, module->id);
+    }
+    return selected->len > before;
+}
+
+static bool has_trouble(const char *index, const char *path)
+{
+    g_autoptr(GArray) troubles = trouble_list(index);
+    EACH(const struct trouble, trouble, troubles)
+        if (path_is_within(trouble->path, path))
+            return true;
+    return false;
 }
 
 bool ingest_remove(struct ingest *ingest, const GPtrArray *paths, const char *program,
                    struct ingest_report *report, GError **error)
 {
-    g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 16);
-    g_autoptr(GArray) modules = list_modules(ingest->store, program, strings, error);
-    if (!modules)
+    const char *index = store_folder(ingest->store), *unknown = NULL;
+    g_auto(view) now;
+    if (!view_open(&now, ingest->store, program, error))
         return false;
     g_autoptr(GArray) doomed = id_set_new();
-    EACH_POINTER(const char, path, paths) {
-        guint before = doomed->len;
-        EACH(const struct module, module, modules)
-            if (path_is_within(module->path, path))
-                g_array_append_val(doomed, module->id);
-        if (doomed->len == before)
-            return fail(error, ERROR_NOT_FOUND,
-                        "%s is not a module of this %s, so nothing was removed", path,
-                        program ? "program" : "index");
+    EACH_POINTER(const char, path, paths)
+        if (!unknown && !select_within(&now, path, doomed) && !has_trouble(index, path))
+            unknown = path;
+    if (!read_finish(ingest->store, now.reader, error))
+        return false;
+    if (unknown)
+        return fail(error, ERROR_NOT_FOUND, "%s is not a module of this %s, so nothing was removed",
+                    unknown, program ? "program" : "index");
+    EACH_POINTER(const char, path, paths)
+        trouble_forget(index, path);
+    return run(ingest, (struct settlement){.doomed = doomed}, NULL, report, error);
+}
+
+static bool input_is_gone(const char *path, const struct recipe *recipe)
+{
+    g_autofree char *file = recipe ? g_strdup(recipe->source) : ir_input_file(path);
+    return path_is_gone(file);
+}
+
+/* Reads each container again. Returns the set of paths that were theirs, which need no other look.
+ */
+static GHashTable *regather_containers(const struct view *view, struct gathering *found)
+{
+    GHashTable *members = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) containers = container_list(view->reader, view->program, view->strings);
+    EACH_POINTER(const char, container, containers) {
+        g_autoptr(GPtrArray) paths = container_members(view->reader, container, view->strings);
+        EACH_POINTER(char, path, paths)
+            g_hash_table_add(members, path);
+        if (path_is_gone(container))
+            gather_container(found, container);
+        else
+            gather_path(found, container);
     }
-    return remove_modules(ingest->store, doomed, report, error);
+    return members;
+}
+
+static void plan_refresh(const struct view *view, struct gathering *found, GArray *doomed)
+{
+    g_autoptr(GHashTable) members = regather_containers(view, found);
+    g_autoptr(GHashTable) in_view = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH(struct module, module, view->modules) {
+        g_hash_table_insert(in_view, (char *)module->path, module);
+        if (!g_hash_table_contains(members, module->path))
+            gather_input(found, module->path, recipe_load(view->reader, module->path), NULL);
+    }
+    for (guint i = found->inputs->len; i-- > 0;) {
+        const struct input *input = found->inputs->pdata[i];
+        const struct module *module = g_hash_table_lookup(in_view, input->path);
+        bool gone = input_is_gone(input->path, input->recipe);
+        if (gone && module)
+            g_array_append_val(doomed, module->id);
+        if (gone || (!module && g_hash_table_contains(members, input->path)))
+            g_ptr_array_remove_index(found->inputs, i);
+    }
 }
 
 bool ingest_refresh(struct ingest *ingest, const char *program, const struct job *job,
                     struct ingest_report *report, GError **error)
 {
-    g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 16);
-    g_autoptr(GArray) modules = list_modules(ingest->store, program, strings, error);
-    if (!modules)
+    g_auto(view) now;
+    if (!view_open(&now, ingest->store, program, error))
         return false;
+    g_autoptr(gathering) found = gathering_new(store_folder(ingest->store), now.reader, report);
     g_autoptr(GArray) doomed = id_set_new();
-    g_autoptr(GPtrArray) inputs = inputs_new();
-    EACH(const struct module, module, modules) {
-        if (access(module->path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
-            g_array_append_val(doomed, module->id);
-        else
-            inputs_add(inputs, module->path);
-    }
-    store_pin(ingest->store);
-    bool stored = batch_run(ingest->store, ingest->pool, inputs, job, report, error) &&
-                  remove_modules(ingest->store, doomed, report, error);
-    store_unpin(ingest->store);
-    return stored;
+    plan_refresh(&now, found, doomed);
+    return read_finish(ingest->store, now.reader, error) &&
+           run(ingest, (struct settlement){found, .doomed = doomed}, job, report, error);
 }

@@ -21,7 +21,8 @@ bool ingest_add(struct ingest *ingest, const GPtrArray *paths, const char *progr
                 enum program_change change, const struct job *job, struct ingest_report *report,
                 GError **error);
 
-/* Removes nothing, with ERROR_NOT_FOUND, unless each path is or holds a module. */
+/* Removes nothing, with ERROR_NOT_FOUND, unless each path is or holds a module, a module's source,
+ * or a trouble of the launcher's. */
 bool ingest_remove(struct ingest *ingest, const GPtrArray *paths, const char *program,
                    struct ingest_report *report, GError **error);
 

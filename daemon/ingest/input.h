@@ -1,12 +1,15 @@
 /* daemon/ingest/input.h: from the paths that a user gives to the modules that they stand for. */
 #ifndef TL_DAEMON_INGEST_INPUT_H
 #define TL_DAEMON_INGEST_INPUT_H
+#include "common/compiler/recipe.h"
 #include "daemon/ingest/report.h"
 #include "facts/id.h"
 
 /* One module to be, and what became of it. */
 struct input {
     char *path;
+    struct recipe *recipe; /* NULL unless it is compiled from source */
+    char *bitcode;         /* where the launcher has compiled the recipe to, or NULL */
     hash_id stamp;
     char *known_content; /* what the index has for this path; NULL when it is new */
     char *refusal, *warning;
@@ -14,13 +17,14 @@ struct input {
 
 /* An empty GPtrArray that owns its struct input. */
 GPtrArray *inputs_new(void);
-void inputs_add(GPtrArray *inputs, const char *path);
+struct input *inputs_add(GPtrArray *inputs, const char *path);
 
-/* The inputs that `paths`, which are resolved, stand for: in order, each once. The search of a
- * folder keeps out of `index`. */
+/* The files and archive members that `paths`, which are resolved, stand for: in order, each once.
+ * The search of a folder keeps out of `index`. A compilation database, which needs the index to be
+ * of use, is refused. */
 GPtrArray *inputs_expand(const GPtrArray *paths, const char *index, struct ingest_report *report);
 
-/* A hash of the file's identity, size and times. It is 0 for a missing file, and for one so new
- * that another write could leave the same times. */
+/* A hash of the identity, size and times of the file that holds the input. It is 0 for a missing
+ * file, and for one so new that another write could leave the same times. */
 hash_id input_stamp(const char *path);
 #endif

@@ -1,6 +1,7 @@
 /* add, remove, refresh, modules and status. */
 #include <unistd.h>
 
+#include "common/compiler/trouble.h"
 #include "daemon/query/objects.h"
 
 static cJSON *answer_add(struct request *request, GError **error)
@@ -11,8 +12,14 @@ static cJSON *answer_add(struct request *request, GError **error)
     g_autoptr(ingest_report) report = ingest_report_new();
     bool stored = ingest_add(request->services->ingest, paths, request_program(request),
                              PROGRAM_EXTEND, &request->job, report, error);
-    request->changed = report->added || report->replaced || request_program(request);
-    return stored ? report_json(report) : NULL;
+    request->changed =
+        report->added || report->replaced || report->removed || request_program(request);
+    if (!stored)
+        return NULL;
+    cJSON *result = report_json(report);
+    if (report->removed) /* members that an archive or compilation database no longer has */
+        json_put_int(result, "removed", report->removed);
+    return result;
 }
 
 static cJSON *answer_remove(struct request *request, GError **error)
@@ -75,6 +82,17 @@ static guint count_types(struct catalog *catalog)
     return count;
 }
 
+static void put_launcher_problems(cJSON *result, const char *index)
+{
+    cJSON *problems = json_put_array(json_put_object(result, "launcher"), "problems");
+    g_autoptr(GArray) troubles = trouble_list(index);
+    EACH(const struct trouble, trouble, troubles) {
+        cJSON *problem = json_push_object(problems);
+        json_put_text(problem, "path", trouble->path);
+        json_put_text(problem, "message", trouble->message);
+    }
+}
+
 static cJSON *answer_status(struct request *request, G_GNUC_UNUSED GError **error)
 {
     static const char *const states[] = {"none", "running", "done", "failed"};
@@ -91,6 +109,7 @@ static cJSON *answer_status(struct request *request, G_GNUC_UNUSED GError **erro
         link, "state",
         states[linker_state(request->services->linker, request_program(request), &message)]);
     json_put_text(link, "message", message);
+    put_launcher_problems(result, store_folder(request->services->store));
     result_note_missing_debug_info(request, result);
     return result;
 }

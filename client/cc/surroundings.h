@@ -1,0 +1,13 @@
+/* client/cc/surroundings.h: what the launcher can tell of the build that runs it. */
+#ifndef TL_CLIENT_CC_SURROUNDINGS_H
+#define TL_CLIENT_CC_SURROUNDINGS_H
+#include "common/compiler/arguments.h"
+
+/* Whether the command only tests the compiler, for autoconf, CMake, Meson, kbuild or a script named
+ * configure; or reads or writes a stream, which cannot be read twice. */
+bool is_probe(const struct compiler_command *command, const char *directory);
+
+/* New: the folder of the outermost make or ninja that works at or above `directory`; without one,
+ * `directory`. */
+char *build_root(const char *directory);
+#endif

@@ -1,0 +1,107 @@
+#include "store/recipe.h"
+
+#include "common/each.h"
+
+static GBytes *pack_words(char **words)
+{
+    g_autoptr(GVariant) list =
+        g_variant_ref_sink(g_variant_new_bytestring_array((const char *const *)words, -1));
+    return g_variant_get_data_as_bytes(list);
+}
+
+static GStrv column_words(sqlite3_stmt *row, int column)
+{
+    const void *data = sqlite3_column_blob(row, column);
+    g_autoptr(GBytes) bytes = g_bytes_new(data, sqlite3_column_bytes(row, column));
+    g_autoptr(GVariant) list =
+        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING_ARRAY, bytes, false));
+    return g_variant_dup_bytestring_array(list, NULL);
+}
+
+struct recipe *recipe_load(struct db *db, const char *path)
+{
+    struct recipe *recipe = NULL;
+    sqlite3_stmt *row = db_query(db,
+                                 "SELECT recipe.source, directory, arguments, dependencies "
+                                 "FROM recipe JOIN module ON module = id WHERE path = ?",
+                                 "t", path);
+    while (db_step(db, row)) {
+        recipe = g_new(struct recipe, 1);
+        *recipe = (struct recipe){g_strdup((const char *)sqlite3_column_text(row, 0)),
+                                  g_strdup((const char *)sqlite3_column_text(row, 1)),
+                                  column_words(row, 2), column_words(row, 3)};
+        if (!*recipe->arguments)
+            db_fail_damaged(db, "a module's compile command is missing");
+    }
+    return recipe;
+}
+
+void recipe_save(struct db *writer, const char *path, const struct recipe *recipe)
+{
+    gint64 module = db_number(writer, "SELECT id FROM module WHERE path = ?", "t", path);
+    db_run(writer, "DELETE FROM recipe WHERE module = ?", "l", module);
+    if (!recipe || !module)
+        return;
+    g_autoptr(GBytes) arguments = pack_words(recipe->arguments);
+    g_autoptr(GBytes) dependencies = pack_words(recipe->dependencies);
+    db_run(writer, "INSERT INTO recipe VALUES (?, ?, ?, ?, ?)", "lttbb", module, recipe->source,
+           recipe->directory, arguments, dependencies);
+}
+
+GArray *recipe_modules_within(struct db *db, const char *path)
+{
+    return db_numbers(db,
+                      "SELECT module FROM recipe WHERE source = ?1 OR "
+                      "(source > ?1 || '/' AND source < ?1 || '0') ORDER BY module",
+                      "t", path);
+}
+
+GPtrArray *recipe_twins(struct db *db, const struct recipe *recipe, GStringChunk *strings)
+{
+    GPtrArray *paths = g_ptr_array_new();
+    g_autoptr(GBytes) arguments = pack_words(recipe->arguments);
+    sqlite3_stmt *rows = db_query(db,
+                                  "SELECT path FROM recipe JOIN module ON module = id WHERE "
+                                  "recipe.source = ? AND directory = ? AND arguments = ? AND "
+                                  "EXISTS (SELECT 1 FROM object WHERE object.path = module.path) "
+                                  "ORDER BY path",
+                                  "ttb", recipe->source, recipe->directory, arguments);
+    while (db_step(db, rows))
+        g_ptr_array_add(paths, (char *)db_column_text(rows, 0, strings));
+    return paths;
+}
+
+GArray *object_modules(struct db *db, hash_id digest, const char *path, const char *name)
+{
+    return db_numbers(db,
+                      "SELECT module FROM object WHERE digest = ?1 AND path = "
+                      "(SELECT path FROM object WHERE digest = ?1 ORDER BY path != ?2, "
+                      "substr(path, -length(?3) - 1) != '/' || ?3, path LIMIT 1) ORDER BY rowid",
+                      "ltt", digest, path, name);
+}
+
+GArray *object_modules_at(struct db *db, const char *path)
+{
+    return db_numbers(db,
+                      "SELECT module FROM object WHERE path = ?1 AND digest = "
+                      "(SELECT digest FROM object WHERE path = ?1 ORDER BY rowid DESC LIMIT 1) "
+                      "ORDER BY rowid",
+                      "t", path);
+}
+
+void object_record(struct db *writer, const char *path, hash_id digest, gint64 module)
+{
+    db_run(writer,
+           "DELETE FROM object WHERE module = ?1 AND (digest = ?2 OR "
+           "NOT EXISTS (SELECT 1 FROM object WHERE module = ?1 AND digest = ?2))",
+           "ll", module, digest);
+    db_run(writer, "INSERT INTO object VALUES (?, ?, ?)", "tll", path, digest, module);
+}
+
+void object_record_parts(struct db *writer, const char *path, hash_id digest, const GArray *modules)
+{
+    db_run(writer, "DELETE FROM object WHERE path = ?", "t", path);
+    EACH(const gint64, module, modules)
+        db_run(writer, "INSERT INTO object VALUES (?, ?, nullif(?, 0))", "tll", path, digest,
+               *module);
+}

@@ -1,0 +1,34 @@
+/* store/recipe.h: the modules that typelink compiled itself, and the build's objects that they
+ * stand for. */
+#ifndef TL_STORE_RECIPE_H
+#define TL_STORE_RECIPE_H
+#include "common/compiler/recipe.h"
+#include "facts/id.h"
+#include "store/db.h"
+
+/* New; NULL when the module at `path` was not compiled by typelink, or there is none. */
+struct recipe *recipe_load(struct db *db, const char *path);
+
+/* With NULL, the module at `path` has none any more. */
+void recipe_save(struct db *writer, const char *path, const struct recipe *recipe);
+
+/* The set of modules whose source is `path` or lies below it. */
+GArray *recipe_modules_within(struct db *db, const char *path);
+
+/* The paths of the modules with this source, folder and arguments. They are copied to `strings`. */
+GPtrArray *recipe_twins(struct db *db, const struct recipe *recipe, GStringChunk *strings);
+
+/* The modules in the object with these bytes, in order; 0 stands for a part without bitcode. Of
+ * equal objects, the one made at `path` counts, then one made under the file name `name`. */
+GArray *object_modules(struct db *db, hash_id digest, const char *path, const char *name);
+
+/* The modules in the object that was made at `path`, whatever its bytes are now. */
+GArray *object_modules_at(struct db *db, const char *path);
+
+/* Records the object that a compile made for `module`. */
+void object_record(struct db *writer, const char *path, hash_id digest, gint64 module);
+
+/* Records the output of a partial link. */
+void object_record_parts(struct db *writer, const char *path, hash_id digest,
+                         const GArray *modules);
+#endif
