@@ -1,9 +1,9 @@
+import itertools
 import re
 import time
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings, strategies
 
 from harness import ROOT, scratch_project, wait_until
 
@@ -106,14 +106,19 @@ def test_values_are_exact_and_valid(shop):
     assert shop.text("sql", query) == "name    size  c\nhidden  NULL  \\x1b\nitem      32  \\x1b\n"
 
 
-VALUES = strategies.sampled_from(["'item'", "'ITEM' COLLATE NOCASE", "32", "'32'", "32.0", "NULL", "''", "-1", "0"])
-
-
-@settings(max_examples=40)
-@given(strategies.sampled_from(["id", "name", "size", "line"]), VALUES)
-def test_lookups_find_what_a_scan_finds(shop, column, value):
-    query = f"WITH t AS %s (SELECT * FROM types) SELECT id FROM t WHERE {column} = {value} ORDER BY 1"
-    assert rows(shop, query % "NOT MATERIALIZED") == rows(shop, query % "MATERIALIZED")
+def test_lookups_find_what_a_scan_finds(shop):
+    key = shop.show("item")["id"]
+    values = [f"'{key}'", f"'{key.upper()}'", f"'0x{key}'", "'item'", "'ITEM' COLLATE NOCASE", "32", "'32'", "32.0",
+              "NULL", "''", "-1", "0"]
+    found = 0
+    with shop.connect() as rpc:
+        for column, value in itertools.product(["id", "name", "size", "line"], values):
+            query = f"WITH t AS %s (SELECT * FROM types) SELECT id FROM t WHERE {column} = {value} ORDER BY 1"
+            looked_up, scanned = (rpc.call("sql", query=query % how)["result"]["rows"]
+                                  for how in ("NOT MATERIALIZED", "MATERIALIZED"))
+            assert looked_up == scanned, query
+            found += bool(scanned)
+    assert found >= 6
 
 
 def test_manual_lists_every_column_and_its_examples_run(shop):
