@@ -154,3 +154,15 @@ def test_a_copy_lives_as_long_as_a_module_needs_it(project):
     assert len(kept_files(project)) == 1
     project("remove", twins[1])
     assert kept_files(project) == []
+
+
+@pytest.mark.parametrize("command", ["link", "snapshot", "report"])
+def test_an_output_that_does_not_fit_leaves_the_old_file(disk, command):
+    disk.env["TYPELINK_INDEX"] = str(disk.folder / "roomy")
+    add_module(disk, "wide", 1500)
+    (disk.index / "out").write_text("old")
+    disk.fill(leaving=4096)
+    for name in ("out", "new"):
+        assert "No space left" in storage_error(disk, command, "-o", disk.mount_point / name)
+    assert sorted(path.name for path in disk.index.iterdir()) == ["filler", "out"]
+    assert (disk.index / "out").read_text() == "old"
