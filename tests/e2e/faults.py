@@ -81,8 +81,9 @@ def result_of(rpc: Rpc, method, **params):
 
 
 def start_client(project, *arguments, client=CLIENT):
-    return subprocess.Popen([client, "--json", *arguments], cwd=project.folder, env=project.env,
-                            stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    """It heeds Ctrl-C even where the tests run in a shell's background, which ignores that."""
+    return subprocess.Popen(["env", "--default-signal=INT", client, "--json", *arguments], cwd=project.folder,
+                            env=project.env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
 def outcome(client, status=0):

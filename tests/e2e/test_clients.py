@@ -123,7 +123,7 @@ def test_ctrl_c_cancels_a_long_request(project):
     client = start_slow_add(project, write_module(project, "slow"))
     assert list(sizes(project)) == ["first"], "queries go on meanwhile"
     client.send_signal(signal.SIGINT)
-    client.communicate()
+    client.communicate(timeout=30)
     wait_until(lambda: is_gone(worker))
     assert add_module(project, "next")["added"] == 1
     assert sorted(sizes(project)) == ["first", "next"] and daemon_of(project)[0] == pid
