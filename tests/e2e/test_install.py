@@ -12,13 +12,13 @@ import pytest
 
 from harness import BUILD, ROOT, scratch_project, wait_until
 
-SOURCES = {"a.cpp": """
+SOURCE = """
     namespace net { struct Packet { int n; }; struct Port { int n; }; }
     template <class T> struct Box { T t; };
     struct Table { net::Packet a; net::Port b; Box<int> c; } table;
     typedef Table TableAlias;
     TableAlias alias;
-    """}
+    """
 
 
 def make(project, *arguments):
@@ -38,14 +38,15 @@ def installed():
         project.prefix = project.folder / "moved"
         shutil.move(project.folder / "sta ged/opt/tl", project.prefix)
         project.env["PATH"] = f"{project.prefix}/bin:{project.env['PATH']}"
-        project.tool("typelink", "add", project.compile("a.cpp", SOURCES["a.cpp"]))
+        project.tool("typelink", "add", "--program", "server", project.compile("a.cpp", SOURCE))
         yield project
 
 
 def test_a_moved_copy_starts_its_own_daemon(installed):
     assert os.readlink(f"/proc/{installed('status')['pid']}/exe") == f"{installed.prefix}/bin/typelinkd"
     assert "struct Table" in installed.tool("typelink", "show", "Table")
-    assert os.readlink(installed.prefix / "bin/typelink-cc") == "typelink"
+    installed.tool("typelink-cc", "clang-22", "-c", installed.write("b.c", "struct Built { int n; } built;"))
+    assert installed.show("Built")["size"] == 4
 
 
 def test_uninstall_removes_only_what_was_installed(project):
@@ -65,7 +66,7 @@ def test_the_package_works_unpacked(project):
     project.tool("dpkg-deb", "--extract", package, "root")
     assert {"usr/share/man/man1/typelink.1.gz", "usr/share/zsh/vendor-completions/_typelink"} < set(
         files_below(project.folder / "root"))
-    project.tool("root/usr/bin/typelink", "add", project.compile("a.cpp", SOURCES["a.cpp"]))
+    project.tool("root/usr/bin/typelink", "add", project.compile("a.cpp", SOURCE))
     assert "net::Packet a" in project.tool("root/usr/bin/typelink", "show", "Table")
 
 
@@ -100,6 +101,8 @@ def test_completion_in_a_real_shell(installed, shell):
         "show Table --reo": ["show", "Table", "--reorganize"], "show --format s": ["show", "--format", "svg"],
         "show --format=s": ["show", "--format=svg"], "add a.b": ["add", "a.bc"],
         "--index .typelink where TableA": ["--index", ".typelink", "where", "TableAlias"],
+        "program rem": ["program", "remove"], "types --program se": ["types", "--program", "server"],
+        "cc clang-22 a.cp": ["cc", "clang-22", "a.cpp"],
         "--index missing show Tab": ["--index", "missing", "show", "Tab"],
     }
     command, setup = SHELLS[shell]
