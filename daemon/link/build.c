@@ -97,7 +97,7 @@ char *build_program(const struct plan *plan, enum priority priority, const struc
     struct build build = {plan, priority, job, .paths = paths, .missing = missing};
     *runs_linked = 1;
     if (plan->runs->len == 1)
-        return link_in_worker(&build, STAGE_WHOLE, plan->key,
+        return link_in_worker(&build, STAGE_PROGRAM, plan->key,
                               plan_pieces(plan, 0, plan->modules->len), job, error);
     if (!link_runs(&build, error))
         return NULL;
@@ -105,6 +105,6 @@ char *build_program(const struct plan *plan, enum priority priority, const struc
     GVariantBuilder pieces = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" PIECE_FORMAT));
     EACH_POINTER(const char, path, paths)
         g_variant_builder_add(&pieces, PIECE_FORMAT, path, "", "", NULL);
-    return link_in_worker(&build, STAGE_JOIN, plan->key, g_variant_builder_end(&pieces), job,
+    return link_in_worker(&build, STAGE_PROGRAM, plan->key, g_variant_builder_end(&pieces), job,
                           error);
 }

@@ -9,7 +9,7 @@
 #include "store/program.h"
 
 /* Raise it whenever the same modules come to give other bytes. */
-#define LINK_VERSION TYPELINK_VERSION "/2"
+#define LINK_VERSION TYPELINK_VERSION "/1"
 
 /* Up to this size, writing runs and reading them back costs more than a second core saves. */
 #define ONE_RUN_SIZE (16 * MEGABYTE)

@@ -16,9 +16,8 @@ enum hint {
 #define PIECE_FORMAT "(sss" HINTS_FORMAT ")"
 
 enum stage {
-    STAGE_RUN,   /* modules into a run */
-    STAGE_JOIN,  /* runs into the program */
-    STAGE_WHOLE, /* modules into the program */
+    STAGE_RUN,     /* modules into a run */
+    STAGE_PROGRAM, /* all the modules, or all the runs */
 };
 
 /* enum stage, idle priority, cache folder, key, pieces -> the new file's path */

@@ -40,8 +40,8 @@ static LLVMModuleRef link_pieces(enum stage stage, GVariant *files, GError **err
     /* Before the link, which then has far fewer nodes to go through. */
     task_progress("sharing debug types", 0, 1);
     share_debug_types(modules);
-    LLVMModuleRef linked = merge_pieces(context, pieces, stage != STAGE_RUN, error);
-    if (linked && stage != STAGE_RUN) {
+    LLVMModuleRef linked = merge_pieces(context, pieces, stage == STAGE_PROGRAM, error);
+    if (linked && stage == STAGE_PROGRAM) {
         anchors_remove(linked);
         flags_restore(linked);
     }
@@ -67,7 +67,7 @@ static GVariant *link_task(GVariant *request, GError **error)
         sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
     }
     LLVMModuleRef linked = link_pieces(stage, files, error);
-    if (!linked || (stage == STAGE_WHOLE && !program_verify(linked, error)))
+    if (!linked || (stage == STAGE_PROGRAM && !program_verify(linked, error)))
         return NULL;
     task_progress("writing the program", 0, 1);
     char *path = cache_store(folder, key, write_bitcode, linked, error);
