@@ -21,7 +21,7 @@ def environment(folder: Path) -> dict[str, str]:
     return {
         **os.environ,
         "TYPELINK_REPORTS": str(folder),
-        "ASAN_OPTIONS": f"{common}:detect_leaks=1:max_allocation_size_mb=4096",
+        "ASAN_OPTIONS": f"{common}:detect_leaks=1:max_allocation_size_mb=4096:{os.environ.get('ASAN_OPTIONS', '')}",
         "UBSAN_OPTIONS": "print_stacktrace=1",
         "TSAN_OPTIONS": f"{common}:atexit_sleep_ms=0:suppressions='{SUPPRESSIONS}'",
         "G_SLICE": "always-malloc",

@@ -28,8 +28,17 @@ static void test_lines_do_not_depend_on_the_cuts(void)
 
 static void enter_empty_folder(void)
 {
-    g_assert_no_errno(g_mkdir_with_parents(g_get_user_cache_dir(), 0700));
-    g_assert_no_errno(chdir(g_get_user_cache_dir()));
+    g_autofree char *folder = g_dir_make_tmp("typelink-test-XXXXXX", NULL);
+    g_assert_no_errno(chdir(folder));
+}
+
+static void delete_folder(void)
+{
+    g_autofree char *folder = g_get_current_dir();
+    unlink("out");
+    unlink("link");
+    g_assert_no_errno(chdir("/"));
+    g_assert_no_errno(rmdir(folder));
 }
 
 static void assert_files(guint expected, const char *content_of_out)
@@ -55,6 +64,7 @@ static void test_replacing_follows_links_and_keeps_the_mode(void)
     struct stat status;
     g_assert_no_errno(stat("out", &status));
     g_assert_cmpint(status.st_mode & ACCESSPERMS, ==, 0600);
+    delete_folder();
 }
 
 static void test_a_failed_write_leaves_the_old_file(void)
@@ -74,11 +84,12 @@ static void test_a_failed_write_leaves_the_old_file(void)
     g_assert_false(io_replace_file("absent/out", "x", 1, NULL));
     g_assert_false(io_replace_file(".", "x", 1, NULL));
     assert_files(1, "old");
+    delete_folder();
 }
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/lines/cuts", test_lines_do_not_depend_on_the_cuts);
     g_test_add_func("/io/replace", test_replacing_follows_links_and_keeps_the_mode);
     g_test_add_func("/io/failure", test_a_failed_write_leaves_the_old_file);
