@@ -34,17 +34,14 @@ static void explain_miss(struct request *request, struct catalog *catalog, const
     g_autofree char *guess = suggestion_text(near);
     request->error_data = cJSON_CreateObject();
     json_put_texts(request->error_data, "suggestions", near);
-    const char *cause = guess;
+    const char *cause = "compilers drop unused statics and constants, and the optimiser drops more";
     if (!catalog_modules(catalog)->len)
-        cause = "; there are no modules yet: see 'typelink add --help'";
+        cause = "there are no modules yet: see 'typelink add --help'";
     else if (miss.declared)
-        cause = "; it is only declared: add the module that defines it";
+        cause = "it is only declared: add the module that defines it";
     else if (miss.function)
-        cause = "; that is a function";
-    else if (!near->len)
-        cause = "; compilers drop unused static variables, and the optimiser those that it can do "
-                "without: try -O0 -g";
-    fail(error, ERROR_NOT_FOUND, "no global matches '%s'%s", name, cause);
+        cause = "that is a function";
+    fail(error, ERROR_NOT_FOUND, "no global matches '%s' (%s)%s", name, cause, guess);
 }
 
 static cJSON *list_globals(struct request *request, GError **error)

@@ -48,6 +48,7 @@ MAIN = """
     struct Right : virtual Top { int right = 2; };
     struct Both : Left, Right {} both;
     unsigned spun = [] { unsigned x = seed; for (unsigned i = 0; i < 4000000000u; i++) x = x * x + i; return x; }();
+    union Word { int *p; short s; Word(int *q) : p(q) {} } word(seed ? &untouched : nullptr);
     int last = twice(50);
 """
 OTHER = """
@@ -55,7 +56,7 @@ OTHER = """
     extern const vec3 a = {1, 2, 3};
     int seed = 5, count, outside();
     int twice(int n) { return 2 * n; }
-    int registered() { return ++count; }
+    int registered() { return __sync_add_and_fetch(&count, 1); }
     int thrower() { return outside(); }
 """
 EARLY = """
@@ -64,7 +65,8 @@ EARLY = """
 """
 FOLDED = {"b": 1.0, "after": 24, "root": 4.0, "sum": {"total": 15, "name": "sum"}, "pointer": "&sum",
           "through_vtable": 15, "from_heap": 5, "order": 2, "count": 2, "squares": [0, 1, 4, 9], "bytes": 16,
-          "mine": 42, "both": {"top": 5, "left": 1, "right": 2}, "last": 100}
+          "mine": 42, "both": {"top": 5, "left": 1, "right": 2}, "last": 100,
+          "word": {"p": "&untouched", "s": None}}
 BLOCKED = {"unknown": "outside()", "derived": "outside()", "either": "getenv()", "looked_up": "outside()",
            "handed": "fill()", "caught": "outside()", "first": "first reaches it"}
 

@@ -73,6 +73,30 @@ static void store(struct machine *machine, struct frame *frame, LLVMValueRef ins
     }
 }
 
+/* Start-up has one thread, so an atomic counter is an ordinary one. */
+static bool update(struct memory *memory, struct frame *frame, LLVMValueRef instruction)
+{
+    static const LLVMOpcode operations[] = {[LLVMAtomicRMWBinOpAdd] = LLVMAdd,
+                                            [LLVMAtomicRMWBinOpSub] = LLVMSub,
+                                            [LLVMAtomicRMWBinOpAnd] = LLVMAnd,
+                                            [LLVMAtomicRMWBinOpOr] = LLVMOr,
+                                            [LLVMAtomicRMWBinOpXor] = LLVMXor};
+    LLVMAtomicRMWBinOp kind = LLVMGetAtomicRMWBinOp(instruction);
+    LLVMValueRef pointer = frame_value(frame, LLVMGetOperand(instruction, 0)).constant,
+                 amount = frame_value(frame, LLVMGetOperand(instruction, 1)).constant;
+    if (kind >= G_N_ELEMENTS(operations) || !operations[kind] || !LLVMIsAConstantInt(amount))
+        return false;
+    guint64 offset, size = LLVMStoreSizeOfType(memory->target.layout, LLVMTypeOf(amount));
+    struct image *image = memory_for_writing(memory, pointer, size, &offset);
+    LLVMValueRef old = image ? image_read(image, offset, LLVMTypeOf(amount)).constant : NULL;
+    if (!LLVMIsAConstantInt(old))
+        return false;
+    image_write(image, offset,
+                LLVMBuildBinOp(memory->target.folder, operations[kind], old, amount, ""));
+    frame_set(frame, instruction, KNOWN(old));
+    return true;
+}
+
 static void reserve(struct machine *machine, struct frame *frame, LLVMValueRef alloca)
 {
     struct value count = frame_value(frame, LLVMGetOperand(alloca, 0));
@@ -142,7 +166,8 @@ static void execute(struct machine *machine, struct frame *frame, LLVMValueRef i
         call(machine, frame, instruction);
     else if (operate(machine->memory, frame, instruction, &result))
         frame_set(frame, instruction, result);
-    else if (opcode != LLVMFence && opcode != LLVMPHI)
+    else if (opcode == LLVMAtomicRMW ? !update(machine->memory, frame, instruction)
+                                     : opcode != LLVMFence && opcode != LLVMPHI)
         skip_instruction(machine, frame, instruction,
                          "it depends on an instruction that cannot be evaluated");
 }

@@ -208,6 +208,7 @@ static void put_fields(struct decoder *decoder, struct fields *fields,
     bool tagged = record->members[record->member_count - 1].kind == MEMBER_VARIANT;
     const struct source_member *variant = tagged ? chosen_variant(decoder, record, bit) : NULL;
     decoder->depth++;
+    decoder->unions += record->tag == DW_TAG_union_type;
     EACH_RECORD(const struct source_member, member, record->members, record->member_count) {
         if (member->kind == MEMBER_VPTR || !member->type || (tagged && member != variant))
             continue;
@@ -226,6 +227,7 @@ static void put_fields(struct decoder *decoder, struct fields *fields,
                            g_hash_table_add(fields->virtual_bases, ID_KEY(inner->key))))
             put_fields(decoder, fields, inner, at);
     }
+    decoder->unions -= record->tag == DW_TAG_union_type;
     decoder->depth--;
 }
 

@@ -2,7 +2,7 @@
 
 #include "common/limits.h"
 
-static const char part_of_address[] = "it depends on the bits of an address";
+const char part_of_address[] = "it depends on the bits of an address";
 static const char packed_vector[] = "it depends on a vector whose elements are not whole bytes";
 
 struct image *image_new(const struct target *target, guint64 size)

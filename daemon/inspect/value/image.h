@@ -25,6 +25,9 @@ typedef struct image {
     struct cell cells[];
 } image;
 
+/* The blocker of a read that meets only some bytes of an address. */
+extern const char part_of_address[];
+
 /* All zeros. NULL beyond LARGEST_IMAGE_MB. */
 struct image *image_new(const struct target *target, guint64 size);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(image, g_free)

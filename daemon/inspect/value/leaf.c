@@ -27,7 +27,9 @@ static char *global_name(struct units *units, LLVMValueRef global)
 
 cJSON *decoder_unknown(struct decoder *decoder, const char *blocker)
 {
-    decoder->result.blocker = decoder->result.blocker ? decoder->result.blocker : blocker;
+    /* Where one member of a union is an address, the others have no value to miss. */
+    if (!decoder->result.blocker && !(decoder->unions && blocker == part_of_address))
+        decoder->result.blocker = blocker;
     return cJSON_CreateNull();
 }
 

@@ -12,6 +12,7 @@ struct decoder {
     GString *path;
     struct decoded result;
     int depth, parts;
+    int unions; /* how many are around the part at hand */
 };
 
 /* Each notes why a part is not known, and gives null. */
