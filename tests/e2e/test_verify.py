@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from faults import expect_llvm_to_crash
 from harness import Project, scratch_project
 
 GOOD = "define i32 @f(i32 %p) {\n  %x = add i32 %p, 1\n  ret i32 %x\n}\n"
@@ -134,14 +135,17 @@ def test_unreadable_bitcode_names_its_cause(shared):
         assert problem["path"] == str(path) and problem["hint"]
 
 
-def test_damage_never_stops_the_other_files(shared):
-    bitcode = shared.compile("victim.c", "struct s { int a; } v; int f(struct s *p) { return p->a; }").read_bytes()
+def test_damage_never_stops_the_other_files(project):
+    expect_llvm_to_crash(project)
+    project.index.mkdir()
+    bitcode = project.compile("victim.c", "struct s { int a; } v; int f(struct s *p) { return p->a; }",
+                              ("-g", "-fdebug-compilation-dir=.")).read_bytes()
     chance = random.Random(5)
     for i in range(30):
         at = chance.randrange(40, len(bitcode))
-        shared.write(f"many/{i:02}.bc", bitcode[:at] + bytes([chance.randrange(256)]) + bitcode[at + 1:])
-    last = shared.write("many/last.ll", BROKEN["opcode"][0])
-    result = shared("verify", "many", status=1)
+        project.write(f"many/{i:02}.bc", bitcode[:at] + bytes([chance.randrange(256)]) + bitcode[at + 1:])
+    last = project.write("many/last.ll", BROKEN["opcode"][0])
+    result = project("verify", "many", status=1)
     assert result["modules"] == 31 and result["problems"][-1]["path"] == str(last)
     assert all(problem["message"] and problem["hint"] for problem in result["problems"])
 
