@@ -76,11 +76,11 @@ static void store(struct machine *machine, struct frame *frame, LLVMValueRef ins
 /* Start-up has one thread, so an atomic counter is an ordinary one. */
 static bool update(struct memory *memory, struct frame *frame, LLVMValueRef instruction)
 {
-    static const LLVMOpcode operations[] = {[LLVMAtomicRMWBinOpAdd] = LLVMAdd,
-                                            [LLVMAtomicRMWBinOpSub] = LLVMSub,
-                                            [LLVMAtomicRMWBinOpAnd] = LLVMAnd,
-                                            [LLVMAtomicRMWBinOpOr] = LLVMOr,
-                                            [LLVMAtomicRMWBinOpXor] = LLVMXor};
+    static const guint8 operations[] = {[LLVMAtomicRMWBinOpAdd] = LLVMAdd,
+                                        [LLVMAtomicRMWBinOpSub] = LLVMSub,
+                                        [LLVMAtomicRMWBinOpAnd] = LLVMAnd,
+                                        [LLVMAtomicRMWBinOpOr] = LLVMOr,
+                                        [LLVMAtomicRMWBinOpXor] = LLVMXor};
     LLVMAtomicRMWBinOp kind = LLVMGetAtomicRMWBinOp(instruction);
     LLVMValueRef pointer = frame_value(frame, LLVMGetOperand(instruction, 0)).constant,
                  amount = frame_value(frame, LLVMGetOperand(instruction, 1)).constant;
