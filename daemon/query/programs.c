@@ -60,11 +60,10 @@ static GPtrArray *known_paths(struct store *store, const GPtrArray *paths, GErro
             g_ptr_array_add(known, g_strdup(path));
             continue;
         }
-        EACH(const struct module, module, catalog_modules(index)) {
-            g_autofree char *container = ir_input_file(module->path);
-            if (path_is_within(container, path))
+        g_autofree char *member = g_strconcat(path, "(", NULL);
+        EACH(const struct module, module, catalog_modules(index))
+            if (path_is_within(module->path, path) || g_str_has_prefix(module->path, member))
                 g_ptr_array_add(known, g_strdup(module->path));
-        }
         if (known->len == before && catalog_check(index, error))
             fail(error, ERROR_NOT_FOUND,
                  "%s is neither a file nor a module of this index, so nothing was changed", path);

@@ -44,6 +44,15 @@ def test_modules_of_the_index_need_no_file(project):
     assert project("--program", "p", "link", "-o", "out.bc")["modules"] == 3
 
 
+def test_a_member_of_an_archive(project):
+    project.tool("llvm-ar-22", "rc", "lib.a", *(project.compile(f"{name}.c", f"int {name};") for name in "ab"))
+    project("add", "lib.a")
+    assert programs(project("program", "set", "p", "lib.a(b.bc)")) == {"p": ["lib.a(b.bc)"]}
+    (project.folder / "lib.a").unlink()
+    assert programs(project("program", "set", "p", "lib.a")) == {"p": ["lib.a(a.bc)", "lib.a(b.bc)"]}
+    assert project("--program", "p", "link", "-o", "out.bc")["modules"] == 2
+
+
 def test_symbols(project):
     project.add({
         "a.cpp": """
