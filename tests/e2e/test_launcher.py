@@ -5,8 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from hypothesis import given, strategies
 
-from harness import CLANG, CLIENT
+from harness import CLANG, CLIENT, scratch_project
 
 MAIN = "struct unused { int a; };\nint f(void);\nint main(void) { return f(); }\n"
 LIBRARY = {"f.c": "int g(void);\nint f(void) { return g(); }\n", "g.c": "int g(void) { return 0; }\n",
@@ -77,6 +78,33 @@ def test_a_program_has_the_members_that_the_link_takes(tree, flags, archiver):
     cc(tree, "gcc", "main.o", "-Wl,--whole-archive", "libx.a", "-Wl,--no-whole-archive", "-o", "whole")
     assert sources(tree, "--program", "app") == ["main.c", "f.c", "g.c"]
     assert sources(tree, "--program", "whole") == ["main.c", "g.c", "spare.c", "f.c"]
+
+
+# Each unit: the symbol that it defines, and those that it needs. Two define `b`; `e` is only weakly wanted.
+UNITS = [("a", "b"), ("b", "c"), ("b", "d"), ("c", "ad"), ("d", ""), ("e", "a")]
+
+
+@pytest.fixture(scope="module")
+def units():
+    with scratch_project() as made:
+        for i, (defined, needed) in enumerate(UNITS):
+            made.write(f"u{i}.c", f"int unit{i}; __attribute__((weak)) int {defined};"
+                       + "".join(f"extern int {name}; int *use{i}{name} = &{name};" for name in needed))
+        made.write("root.c", "extern int a, e __attribute__((weak)); int *roots[] = {&a, &e};")
+        cc(made, "gcc", "-fPIC", "-c", "root.c", *(f"u{i}.c" for i in range(len(UNITS))))
+        yield made
+
+
+@given(members=strategies.permutations(range(len(UNITS))), cut=strategies.integers(1, len(UNITS) - 1),
+       order=strategies.permutations(["root.o", "p.a", "q.a"]), group=strategies.booleans(),
+       linker=strategies.sampled_from(["ld.bfd", "ld.lld-22"]))
+def test_the_members_are_those_in_the_linkers_output(units, members, cut, order, group, linker):
+    for archive, part in {"p.a": members[:cut], "q.a": members[cut:]}.items():
+        (units.folder / archive).unlink(missing_ok=True)
+        units.tool("ar", "rcs", archive, *(f"u{i}.o" for i in part))
+    cc(units, linker, "-shared", *(["--start-group", *order, "--end-group"] if group else order), "-o", "out.so")
+    taken = [f"u{i}.c" for i in re.findall(r"unit(\d)", units.tool("nm", "out.so"))]
+    assert sorted(sources(units, "--program", "out.so")) == ["root.c", *taken]
 
 
 def test_renamed_partly_linked_and_foreign_objects(tree):
