@@ -16,6 +16,7 @@ enum type_flag {
     TYPE_LOCAL = 1 << 3,         /* defined inside a function */
     TYPE_INTERNAL = 1 << 4,      /* in, or built on, an anonymous namespace */
     TYPE_NOT_POD = 1 << 5,       /* a derived class may reuse its tail padding */
+    TYPE_VARIANT = 1 << 6,       /* of a Rust enum, whose tag may lie between its fields */
 };
 
 enum member_kind {

@@ -14,7 +14,7 @@ bench:
 	@$(PYTHON) tests/bench/bench.py $(MODULES) $(OBJECTS:%=--objects %) --build $(BUILD) \
 	    --llvm $$($(LLVM_CONFIG) --bindir) $(BENCH_FLAGS)
 
-$(BUILD)/parse_only: $(call objects,tests/bench/parse_only.c daemon/ir/context.c)
+$(BUILD)/parse_only: $(call objects,tests/bench/parse_only.c daemon/ir/context.c daemon/ir/operands.c)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(DAEMON_LIBS)
 
 $(OWN_CORPUS)/%.bc: %.c

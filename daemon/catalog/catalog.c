@@ -46,6 +46,7 @@ struct catalog *catalog_open(struct store *store, const char *program, GError **
         .paths = id_table_new(NULL),
         .holders = id_table_new((GDestroyNotify)g_array_unref),
         .types = id_table_new(NULL),
+        .fields = id_table_new(NULL),
         .resolved = id_table_new((GDestroyNotify)g_ptr_array_unref),
         .owned_arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
         .owned_pointers = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
@@ -66,6 +67,7 @@ void catalog_close(struct catalog *catalog)
     g_hash_table_unref(catalog->paths);
     g_hash_table_unref(catalog->holders);
     g_hash_table_unref(catalog->types);
+    g_hash_table_unref(catalog->fields);
     g_hash_table_unref(catalog->resolved);
     g_ptr_array_unref(catalog->owned_pointers);
     g_ptr_array_unref(catalog->owned_arrays);

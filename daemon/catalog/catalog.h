@@ -29,7 +29,7 @@ typedef struct catalog {
     GStringChunk *strings;
 
     GArray *scope, *modules;
-    GHashTable *modules_by_id, *paths, *holders, *types, *resolved;
+    GHashTable *modules_by_id, *paths, *holders, *types, *resolved, *fields;
     bool holders_complete;
     int depth; /* of the layouts being worked out */
     GPtrArray *listed, *owned_arrays, *owned_pointers, *owned_memory;

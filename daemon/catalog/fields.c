@@ -47,16 +47,18 @@ const GPtrArray *type_fields(struct catalog *catalog, struct type *type)
     if (!type->fields) {
         type->fields = catalog_own_pointers(catalog, g_ptr_array_new());
         add_fields(catalog, type, NULL, 0, type->fields);
+        EACH_POINTER(struct field, field, type->fields)
+            if (field->member->row.name)
+                g_hash_table_insert(catalog->fields, ID_KEY(id_add_text(type->row.id, field->path)),
+                                    field);
     }
     return type->fields;
 }
 
 const struct field *type_field(struct catalog *catalog, struct type *type, const char *path)
 {
-    EACH_POINTER(const struct field, field, type_fields(catalog, type))
-        if (field->member->row.name && strcmp(field->path, path) == 0)
-            return field;
-    return NULL;
+    type_fields(catalog, type);
+    return g_hash_table_lookup(catalog->fields, ID_KEY(id_add_text(type->row.id, path)));
 }
 
 bool path_lies_in(const char *path, const char *outer)
@@ -93,6 +95,21 @@ static bool suits_exactly(const struct descent *descent, const struct member *me
 {
     return offset == 0 && member->row.bit_size == descent->size &&
            !(member->row.flags & MEMBER_ARRAY);
+}
+
+/* The position of the first member that may hold the bit. */
+static guint first_near(const struct layout *layout, gint64 offset)
+{
+    const struct member *members = (const struct member *)layout->members->data;
+    guint first = 0;
+    for (guint end = layout->ordered ? layout->members->len : 0; end > first + 1;) {
+        guint middle = first + (end - first) / 2;
+        if (members[middle].row.bit_offset <= offset)
+            first = middle;
+        else
+            end = middle;
+    }
+    return first;
 }
 
 static void descend(const struct descent *descent, struct type *type, struct field_hit hit,
@@ -141,11 +158,16 @@ static void descend(const struct descent *descent, struct type *type, struct fie
         exact_arms += suits_exactly(descent, member, offset);
     }
     hit.flags |= (exact_arms ? exact_arms : arms) > 1 ? ACCESS_AMBIGUOUS : 0;
-    EACH(const struct member, member, layout->members)
-        if (depth < DEEPEST_FIELD && descent->hits->len < MOST_FIELDS &&
-            (exact_arms ? suits_exactly(descent, member, offset)
-                        : is_touched(descent, layout, member, offset)))
+    for (guint i = first_near(layout, offset); i < layout->members->len && depth < DEEPEST_FIELD;
+         i++) {
+        const struct member *member = &g_array_index(layout->members, struct member, i);
+        if (descent->hits->len > MOST_FIELDS ||
+            (layout->ordered && member->row.bit_offset >= offset + descent->size))
+            break;
+        if (exact_arms ? suits_exactly(descent, member, offset)
+                       : is_touched(descent, layout, member, offset))
             enter_member(descent, member, hit, depth);
+    }
 }
 
 void access_hits(struct catalog *catalog, struct type *type, const struct pack *usage,

@@ -163,7 +163,12 @@ static void find_holes(const struct type *type, struct layout *layout)
 {
     g_autoptr(GArray) extents = ARRAY_OF(struct hole);
     bool all_placed = true;
+    gint64 previous_end = 0;
+    layout->ordered = true;
     EACH(const struct member, member, layout->members) {
+        layout->ordered &=
+            member->row.bit_offset >= previous_end && member->row.bit_size != UNKNOWN;
+        previous_end = member->row.bit_offset + member->row.bit_size;
         all_placed &= member->row.bit_offset != UNKNOWN;
         if (member->row.bit_offset != UNKNOWN)
             g_array_append_vals(extents,
@@ -235,7 +240,8 @@ static void work_out(struct catalog *catalog, struct type *type, struct layout *
     virtual_bases_collect(catalog, type, layout);
     find_align(type, layout);
     virtual_bases_place(catalog, type, layout);
-    find_holes(type, layout);
+    if (!(type->row.flags & TYPE_VARIANT))
+        find_holes(type, layout);
 }
 
 const struct layout *type_layout(struct catalog *catalog, struct type *type)

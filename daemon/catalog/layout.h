@@ -19,8 +19,9 @@ struct layout {
     GArray *members; /* struct member: as declared, then the indirect virtual bases */
     GArray *holes;   /* struct hole, ascending */
     gint64 tail_bits, padding_bytes;
-    int align;   /* bytes */
-    bool packed; /* aligned less than a member asks */
+    int align;    /* bytes */
+    bool ordered; /* each member starts at or after the end of the one before */
+    bool packed;  /* aligned less than a member asks */
 
     /* The class as a base, without its virtual bases and reusable tail padding. */
     gint64 base_bits;

@@ -40,11 +40,11 @@ static struct tally *tally_of_scope(struct census *census, LLVMMetadataRef scope
     const char *name = function && !tally ? di_text(function->node, DI_NAME) : NULL;
     if (!name)
         return tally;
-    LLVMMetadataRef raw = LLVMValueAsMetadata(function->node);
-    const struct source_file *file = scan_file(scan, LLVMDIScopeGetFile(raw));
+    const struct source_file *file = scan_file(scan, LLVMDIScopeGetFile(function->node));
     tally = tally_at(census,
                      (struct tally){identity_qualify(scan, function->node, name), NULL,
-                                    file ? file->path : NULL, LLVMDISubprogramGetLine(raw), 0},
+                                    file ? file->path : NULL,
+                                    LLVMDISubprogramGetLine(function->node), 0},
                      NULL);
     g_hash_table_insert(census->by_description, (gpointer)function, tally);
     return tally;

@@ -7,25 +7,7 @@ struct debug_view *debug_view_of_names(LLVMModuleRef module, const char *path)
     struct debug_view *view = g_new0(struct debug_view, 1);
     view->folder = g_path_get_dirname(path);
     scan_memory_init(&view->memory);
-    view->scan = (struct scan){
-        .context = LLVMGetModuleContext(module),
-        .module = module,
-        .layout = LLVMGetModuleDataLayout(module),
-        .builder = LLVMCreateDIBuilder(module),
-        .folder = view->folder,
-        .memory = &view->memory,
-        .allocations = g_ptr_array_new_with_free_func(g_free),
-        .files = id_table_new(NULL),
-        .nodes = id_table_new(NULL),
-        .scopes = id_table_new(NULL),
-        .records_by_name = id_table_new(NULL),
-        .pending = g_ptr_array_new(),
-        .types = g_ptr_array_new(),
-        .functions = g_ptr_array_new(),
-        .variables = g_ptr_array_new(),
-        .items = id_set_new(),
-    };
-    pack_builder_init(&view->scan.shared, &shared_shape);
+    scan_open(&view->scan, module, view->folder, &view->memory);
     return view;
 }
 
@@ -34,12 +16,12 @@ struct debug_view *debug_view_new(LLVMModuleRef module, const char *path)
     struct debug_view *view = debug_view_of_names(module, path);
     struct scan *scan = &view->scan;
     g_autoptr(GPtrArray) units = di_units(module);
-    EACH_POINTER(struct LLVMOpaqueValue, unit, units)
+    EACH_POINTER(struct LLVMOpaqueMetadata, unit, units)
         source_visit(scan, unit);
     EACH_GLOBAL(global, module)
         source_visit(scan, debug_variable_of(global));
     EACH_FUNCTION(function, module)
-        source_visit(scan, di_wrap(scan->context, LLVMGetSubprogram(function)));
+        source_visit(scan, LLVMGetSubprogram(function));
     source_settle(scan);
     identity_assign(scan);
     return view;
@@ -47,17 +29,7 @@ struct debug_view *debug_view_new(LLVMModuleRef module, const char *path)
 
 void debug_view_free(struct debug_view *view)
 {
-    struct scan *scan = &view->scan;
-    GHashTable *tables[] = {scan->files, scan->nodes, scan->scopes, scan->records_by_name};
-    GPtrArray *lists[] = {scan->allocations, scan->pending, scan->types, scan->functions,
-                          scan->variables};
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-        g_hash_table_unref(tables[i]);
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        g_ptr_array_unref(lists[i]);
-    g_array_unref(scan->items);
-    pack_builder_clear(&scan->shared);
-    LLVMDisposeDIBuilder(scan->builder);
+    scan_close(&view->scan);
     scan_memory_clear(&view->memory);
     g_free(view->folder);
     g_free(view);

@@ -106,9 +106,9 @@ static struct source_type *declare(struct inquiry *inquiry, const struct variabl
     global->type = memory_text(memory, "%s%s", before->str, after->str);
     /* The optimiser also marks what merely is never written, so the source decides. */
     global->constant = is_const(type) || !variable->global;
-    LLVMMetadataRef raw = LLVMValueAsMetadata(variable->node);
-    const struct source_file *file = scan_file(scan, LLVMDIVariableGetFile(raw));
-    global->location = (struct location){file ? file->path : NULL, LLVMDIVariableGetLine(raw)};
+    const struct source_file *file = scan_file(scan, LLVMDIVariableGetFile(variable->node));
+    global->location =
+        (struct location){file ? file->path : NULL, LLVMDIVariableGetLine(variable->node)};
     return type;
 }
 

@@ -27,9 +27,11 @@ static GArray *pieces_of(LLVMModuleRef module, di_node node)
     GArray *pieces = ARRAY_OF(struct piece);
     EACH_GLOBAL(global, module) {
         g_autoptr(GPtrArray) expressions = di_global_expressions(global);
-        EACH_POINTER(struct LLVMOpaqueValue, expression, expressions)
+        EACH_POINTER(struct LLVMOpaqueMetadata, expression, expressions)
             if (node && di_part(expression, DI_ENTITY) == node)
-                g_array_append_vals(pieces, &(struct piece){global, di_part(expression, DI_EXTRA)},
+                g_array_append_vals(pieces,
+                                    &(struct piece){global, di_part(expression, DI_EXTRA),
+                                                    LLVMGetModuleContext(module)},
                                     1);
     }
     return pieces;
@@ -63,7 +65,7 @@ void variables_add_named(GArray *variables, struct units *units, struct unit *un
     variables_add_symbol(variables, unit, name);
     struct scan *scan = &unit_debug(units, unit)->scan;
     g_autoptr(GPtrArray) compile_units = di_units(unit->module);
-    EACH_POINTER(struct LLVMOpaqueValue, compile_unit, compile_units)
+    EACH_POINTER(struct LLVMOpaqueMetadata, compile_unit, compile_units)
         EACH_OPERAND(entry, di_part(compile_unit, DI_GLOBALS)) {
             di_node node = di_part(entry.node, DI_ENTITY),
                     expression = di_part(entry.node, DI_EXTRA);
@@ -71,24 +73,25 @@ void variables_add_named(GArray *variables, struct units *units, struct unit *un
             if (!full || !name_ends_with(full, name))
                 continue;
             g_autoptr(GArray) pieces = pieces_of(unit->module, node);
-            g_autofree char *text = expression ? constant_text(expression) : NULL;
+            g_autofree char *text = expression ? di_print(scan->context, expression) : NULL;
             if (pieces->len || (text && strstr(text, "DW_OP_stack_value")))
                 add(variables, (struct variable){unit, .node = node},
-                    (struct piece){NULL, expression});
+                    (struct piece){NULL, expression, scan->context});
         }
 }
 
 /* New: the operations and numbers of a DIExpression. */
-static GStrv words_of(di_node expression)
+static GStrv words_of(const struct piece *piece)
 {
-    g_autofree char *text = expression ? constant_text(expression) : g_strdup("()");
+    g_autofree char *text =
+        piece->expression ? di_print(piece->context, piece->expression) : g_strdup("()");
     *strrchr(text, ')') = '\0';
     return g_strsplit(strchr(text, '(') + 1, ", ", 0);
 }
 
 bool variable_is_whole(const struct variable *variable)
 {
-    g_auto(GStrv) words = words_of(g_array_index(variable->pieces, struct piece, 0).expression);
+    g_auto(GStrv) words = words_of(&g_array_index(variable->pieces, struct piece, 0));
     return variable->global && variable->pieces->len == 1 && !*words;
 }
 
@@ -100,9 +103,9 @@ struct placement {
 };
 
 /* `flag` is the first byte of the piece's global. */
-static bool place(di_node expression, guint8 flag, struct placement *placement)
+static bool place(const struct piece *piece, guint8 flag, struct placement *placement)
 {
-    g_auto(GStrv) words = words_of(expression);
+    g_auto(GStrv) words = words_of(piece);
     guint64 stack[DEEPEST_STACK] = {0};
     int top = 0;
     for (guint i = 0, count = g_strv_length(words); i < count; i++) {
@@ -136,9 +139,8 @@ static void put_piece(struct image *image, const struct piece *piece, struct mem
     const struct object *object = memory_object(memory, piece->global);
     const struct image *source = object && image_holds(object->image, 0, 1) ? object->image : NULL;
     struct placement at = {.size = image->size};
-    if ((piece->global && !source) ||
-        !place(piece->expression, source ? source->cells->byte : 0, &at) || !at.size ||
-        !image_holds(image, at.offset, at.size))
+    if ((piece->global && !source) || !place(piece, source ? source->cells->byte : 0, &at) ||
+        !at.size || !image_holds(image, at.offset, at.size))
         return;
     if (!at.computed && source) {
         /* A flag without an expression does not tell which values it stands for. */

@@ -9,6 +9,7 @@
 struct piece {
     LLVMValueRef global; /* NULL for a constant */
     di_node expression;  /* NULL without debug info */
+    LLVMContextRef context;
 };
 
 struct variable {

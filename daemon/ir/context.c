@@ -3,6 +3,8 @@
 #include <llvm-c/ErrorHandling.h>
 #include <llvm-c/Support.h>
 
+#include "daemon/ir/operands.h"
+
 void ir_initialize(void (*fatal)(const char *message))
 {
     /* Otherwise the readers verify by themselves: they abort on bad code, and drop bad debug info.
@@ -10,6 +12,8 @@ void ir_initialize(void (*fatal)(const char *message))
     const char *options[] = {"typelinkd", "-disable-auto-upgrade-debug-info"};
     LLVMParseCommandLineOptions(G_N_ELEMENTS(options), options, "");
     LLVMInstallFatalErrorHandler(fatal);
+    if (!operands_match_the_api())
+        fatal("this build of LLVM lays out its metadata in a way that typelink does not know");
 }
 
 static void note_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *data)

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "daemon/ir/context.h"
+#include "daemon/ir/operands.h"
+#include "daemon/ir/walk.h"
 
 #define AT(position) ((position) + 1) /* so that 0 means "no such part" */
 #define SCOPED [DI_FILE] = AT(0), [DI_SCOPE] = AT(1)
@@ -46,7 +48,7 @@ static const guint8 positions[][DI_PARTS] = {
 
 LLVMMetadataKind di_kind(di_node node)
 {
-    return node ? LLVMGetMetadataKind(LLVMValueAsMetadata(node)) : DI_NO_KIND;
+    return node ? LLVMGetMetadataKind(node) : DI_NO_KIND;
 }
 
 static bool is_type_kind(LLVMMetadataKind kind)
@@ -61,11 +63,6 @@ bool di_is_type(di_node node)
     return is_type_kind(di_kind(node));
 }
 
-di_node di_wrap(LLVMContextRef context, LLVMMetadataRef metadata)
-{
-    return metadata ? LLVMMetadataAsValue(context, metadata) : NULL;
-}
-
 int di_position(LLVMMetadataKind kind, enum di_part part)
 {
     return kind < G_N_ELEMENTS(positions) ? positions[kind][part] - 1 : -1;
@@ -74,43 +71,74 @@ int di_position(LLVMMetadataKind kind, enum di_part part)
 di_node di_part(di_node node, enum di_part part)
 {
     int position = di_position(di_kind(node), part);
-    bool present = position >= 0 && (unsigned)position < LLVMGetMDNodeNumOperands(node);
-    return present ? LLVMGetOperand(node, position) : NULL;
+    struct operands operands = position >= 0 ? operands_of(node) : (struct operands){0};
+    return (unsigned)position < operands.count ? operands.first[position] : NULL;
 }
 
-/* LLVM keeps each metadata string with a NUL after it. */
 const char *di_string(di_node string)
 {
-    unsigned length = 0;
-    const char *text = string ? LLVMGetMDString(string, &length) : NULL;
-    return length ? text : NULL;
+    return di_kind(string) == LLVMMDStringMetadataKind && *text_of(string) ? text_of(string) : NULL;
 }
 
 const char *di_text(di_node node, enum di_part part)
 {
-    if (part != DI_NAME || !di_is_type(node))
-        return di_string(di_part(node, part));
-    size_t length; /* the getter saves making a wrapper for each name */
-    const char *name = LLVMDITypeGetName(LLVMValueAsMetadata(node), &length);
-    return length ? name : NULL;
+    return di_string(di_part(node, part));
+}
+
+static struct operands any_operands(di_node node)
+{
+    LLVMMetadataKind kind = di_kind(node);
+    bool has_some = node && kind >= LLVMMDTupleMetadataKind && kind != LLVMDIArgListMetadataKind;
+    return has_some ? operands_of(node) : (struct operands){0};
 }
 
 unsigned di_count(di_node tuple)
 {
-    return tuple && LLVMIsAMDNode(tuple) ? LLVMGetMDNodeNumOperands(tuple) : 0;
+    return any_operands(tuple).count;
 }
 
 di_node di_element(di_node tuple, unsigned position)
 {
-    return position < di_count(tuple) ? LLVMGetOperand(tuple, position) : NULL;
+    struct operands operands = any_operands(tuple);
+    return position < operands.count ? operands.first[position] : NULL;
+}
+
+LLVMValueRef di_constant(LLVMContextRef context, di_node node)
+{
+    bool is_constant = di_kind(node) == LLVMConstantAsMetadataMetadataKind;
+    return is_constant ? LLVMGetOperand(LLVMMetadataAsValue(context, node), 0) : NULL;
+}
+
+bool di_number(LLVMContextRef context, di_node node, long long *number)
+{
+    LLVMValueRef constant = di_constant(context, node);
+    return constant && ir_constant(constant, number);
+}
+
+void di_replace(LLVMContextRef context, di_node node, unsigned position, di_node operand)
+{
+    LLVMReplaceMDNodeOperandWith(LLVMMetadataAsValue(context, node), position, operand);
+}
+
+di_node di_attachment(LLVMValueRef instruction, unsigned kind)
+{
+    LLVMValueRef wrapper = LLVMGetMetadata(instruction, kind);
+    return wrapper ? LLVMValueAsMetadata(wrapper) : NULL;
+}
+
+GPtrArray *di_named(LLVMModuleRef module, const char *name)
+{
+    GPtrArray *nodes = g_ptr_array_new();
+    g_ptr_array_set_size(nodes, LLVMGetNamedMetadataNumOperands(module, name));
+    LLVMGetNamedMetadataOperands(module, name, (LLVMValueRef *)nodes->pdata);
+    for (guint i = 0; i < nodes->len; i++)
+        nodes->pdata[i] = LLVMValueAsMetadata(nodes->pdata[i]);
+    return nodes;
 }
 
 GPtrArray *di_units(LLVMModuleRef module)
 {
-    GPtrArray *units = g_ptr_array_new();
-    g_ptr_array_set_size(units, LLVMGetNamedMetadataNumOperands(module, "llvm.dbg.cu"));
-    LLVMGetNamedMetadataOperands(module, "llvm.dbg.cu", (LLVMValueRef *)units->pdata);
-    return units;
+    return di_named(module, "llvm.dbg.cu");
 }
 
 GPtrArray *di_global_expressions(LLVMValueRef global)
@@ -121,17 +149,22 @@ GPtrArray *di_global_expressions(LLVMValueRef global)
     for (unsigned i = 0; i < count; i++) {
         LLVMMetadataRef entry = LLVMValueMetadataEntriesGetMetadata(entries, i);
         if (LLVMGetMetadataKind(entry) == LLVMDIGlobalVariableExpressionMetadataKind)
-            g_ptr_array_add(expressions, di_wrap(LLVMGetTypeContext(LLVMTypeOf(global)), entry));
+            g_ptr_array_add(expressions, entry);
     }
     LLVMDisposeValueMetadataEntries(entries);
     return expressions;
 }
 
-char *di_printed_field(di_node node, const char *field)
+char *di_print(LLVMContextRef context, di_node node)
+{
+    return ir_take_message(LLVMPrintValueToString(LLVMMetadataAsValue(context, node)));
+}
+
+char *di_printed_field(LLVMContextRef context, di_node node, const char *field)
 {
     if (!node)
         return NULL;
-    g_autofree char *text = ir_take_message(LLVMPrintValueToString(node));
+    g_autofree char *text = di_print(context, node);
     size_t length = strlen(field);
     bool quoted = false; /* a quote inside a string is printed as \22 */
     for (const char *at = text; *at; at++) {
@@ -145,12 +178,12 @@ char *di_printed_field(di_node node, const char *field)
     return NULL;
 }
 
-struct di_expression di_expression_parse(di_node expression)
+struct di_expression di_expression_parse(LLVMContextRef context, di_node expression)
 {
     struct di_expression meaning = {.understood = true};
     if (di_kind(expression) != LLVMDIExpressionMetadataKind)
         return meaning;
-    g_autofree char *text = ir_take_message(LLVMPrintValueToString(expression));
+    g_autofree char *text = di_print(context, expression);
     g_auto(GStrv) words = g_strsplit_set(strchr(text, '(') + 1, ",)", 0);
     guint count = g_strv_length(words);
     for (guint i = 0; i + 1 < count && meaning.understood; i++) {

@@ -7,9 +7,8 @@
 #include <llvm-c/DebugInfo.h>
 #include <stdbool.h>
 
-/* A node wrapped as a value, which is how the C API hands out operands. Equal nodes have equal
- * wrappers. Every function here accepts NULL. */
-typedef LLVMValueRef di_node;
+/* Any metadata. Every function here accepts NULL. */
+typedef LLVMMetadataRef di_node;
 
 enum di_tag {
     DW_TAG_array_type = 0x01,
@@ -59,9 +58,7 @@ enum di_part {
 LLVMMetadataKind di_kind(di_node node);
 bool di_is_type(di_node node);
 
-di_node di_wrap(LLVMContextRef context, LLVMMetadataRef metadata);
-
-/* NULL when a node of this kind has no such part. A constant comes back as the plain constant. */
+/* NULL when a node of this kind has no such part. */
 di_node di_part(di_node node, enum di_part part);
 
 /* The operand that holds `part` in nodes of `kind`, or -1. */
@@ -75,14 +72,26 @@ unsigned di_count(di_node tuple);
 di_node di_element(di_node tuple, unsigned position);
 const char *di_string(di_node string);
 
-#define EACH_OPERAND(operand, tuple)                                                            \
-    for (struct {                                                                               \
-             di_node node, all;                                                                 \
-             unsigned at, count;                                                                \
-         } operand = {.all = (tuple)};                                                          \
-         operand.at < (operand.at ? operand.count : (operand.count = di_count(operand.all))) && \
-         (operand.node = di_element(operand.all, operand.at), true);                            \
+/* The constant that `node` stands for, or NULL; and the same for an integer of up to 64 bits. */
+LLVMValueRef di_constant(LLVMContextRef context, di_node node);
+bool di_number(LLVMContextRef context, di_node node, long long *number);
+
+void di_replace(LLVMContextRef context, di_node node, unsigned position, di_node operand);
+
+/* An instruction's metadata of that kind, or NULL. */
+di_node di_attachment(LLVMValueRef instruction, unsigned kind);
+
+#define EACH_OPERAND(operand, tuple)                                 \
+    for (struct {                                                    \
+             di_node node, all;                                      \
+             unsigned at;                                            \
+         } operand = {.all = (tuple)};                               \
+         operand.at < di_count(operand.all) &&                       \
+         (operand.node = di_element(operand.all, operand.at), true); \
          operand.at++)
+
+/* The nodes of a module's named metadata. */
+GPtrArray *di_named(LLVMModuleRef module, const char *name);
 
 /* The module's compile units. */
 GPtrArray *di_units(LLVMModuleRef module);
@@ -90,9 +99,12 @@ GPtrArray *di_units(LLVMModuleRef module);
 /* The DIGlobalVariableExpression nodes of a global variable. */
 GPtrArray *di_global_expressions(LLVMValueRef global);
 
+/* New: the node as LLVM prints it, which takes microseconds. */
+char *di_print(LLVMContextRef context, di_node node);
+
 /* The value of a field that has no getter, such as "language" or "encoding". This prints the node,
  * which takes microseconds. NULL when the node does not have the field. */
-char *di_printed_field(di_node node, const char *field);
+char *di_printed_field(LLVMContextRef context, di_node node, const char *field);
 
 /* What a DIExpression says about a variable and the value that it is attached to. */
 struct di_expression {
@@ -101,5 +113,5 @@ struct di_expression {
     gint64 addend;          /* bytes to add to the value first */
     gint64 fragment_offset; /* the bit of the variable at which the value starts */
 };
-struct di_expression di_expression_parse(di_node expression);
+struct di_expression di_expression_parse(LLVMContextRef context, di_node expression);
 #endif

@@ -36,13 +36,14 @@ static bool is_right(const struct guess *guess, LLVMDIBuilderRef builder, di_nod
                      const char *name)
 {
     return guess->width > 0 && guess->width <= 64 &&
-           LLVMDIBuilderCreateEnumeratorOfArbitraryPrecision(
-               builder, name, strlen(name), guess->width, &guess->bits, guess->is_unsigned) ==
-               LLVMValueAsMetadata(enumerator);
+           LLVMDIBuilderCreateEnumeratorOfArbitraryPrecision(builder, name, strlen(name),
+                                                             guess->width, &guess->bits,
+                                                             guess->is_unsigned) == enumerator;
 }
 
-const char *enumerator_value(struct enumerator_memory *memory, LLVMDIBuilderRef builder,
-                             di_node enumerator, const char *name, unsigned enum_bits)
+const char *enumerator_value(struct enumerator_memory *memory, LLVMContextRef context,
+                             LLVMDIBuilderRef builder, di_node enumerator, const char *name,
+                             unsigned enum_bits)
 {
     struct guess *guess = g_hash_table_lookup(memory->guesses, name);
     if (guess && is_right(guess, builder, enumerator, name))
@@ -51,7 +52,7 @@ const char *enumerator_value(struct enumerator_memory *memory, LLVMDIBuilderRef 
         guess = g_new0(struct guess, 1);
         g_hash_table_insert(memory->guesses, g_string_chunk_insert(memory->strings, name), guess);
     }
-    g_autofree char *decimal = di_printed_field(enumerator, "value");
+    g_autofree char *decimal = di_printed_field(context, enumerator, "value");
     guess->decimal = g_string_chunk_insert_const(memory->strings, decimal ? decimal : "0");
     guess->bits = g_ascii_strtoull(guess->decimal, NULL, 10);
     /* Printing does not tell the width. */

@@ -8,7 +8,8 @@ struct enumerator_memory;
 struct enumerator_memory *enumerator_memory_new(void);
 void enumerator_memory_free(struct enumerator_memory *memory);
 
-/* The value in decimal. It lives as long as `memory`. `builder` belongs to the node's module. */
-const char *enumerator_value(struct enumerator_memory *memory, LLVMDIBuilderRef builder,
-                             di_node enumerator, const char *name, unsigned enum_bits);
+/* The value in decimal. It lives as long as `memory`. `builder` belongs to the context. */
+const char *enumerator_value(struct enumerator_memory *memory, LLVMContextRef context,
+                             LLVMDIBuilderRef builder, di_node enumerator, const char *name,
+                             unsigned enum_bits);
 #endif

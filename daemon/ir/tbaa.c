@@ -1,24 +1,21 @@
 #include "daemon/ir/tbaa.h"
 
-#include "daemon/ir/walk.h"
-
 /* A tag is (record, scalar, offset). A record is its name, then (type, offset) for each field. */
 enum { TAG_RECORD, TAG_SCALAR, TAG_OFFSET };
 
-static gint64 number_at(di_node node, unsigned position)
+static gint64 number_at(LLVMContextRef context, di_node node, unsigned position)
 {
     long long number;
-    di_node operand = di_element(node, position);
-    return operand && ir_constant(operand, &number) ? (gint32)number : -1;
+    return di_number(context, di_element(node, position), &number) ? (gint32)number : -1;
 }
 
-bool tbaa_path_read(di_node tag, struct tbaa_path *path)
+bool tbaa_path_read(LLVMContextRef context, di_node tag, struct tbaa_path *path)
 {
     path->record = di_element(tag, TAG_RECORD);
     if (!path->record || path->record == di_element(tag, TAG_SCALAR))
         return false;
     path->name = di_string(di_element(path->record, 0));
-    path->offset = number_at(tag, TAG_OFFSET);
+    path->offset = number_at(context, tag, TAG_OFFSET);
     return path->offset >= 0;
 }
 
@@ -27,7 +24,7 @@ unsigned tbaa_field_count(di_node record)
     return di_count(record) / 2;
 }
 
-gint64 tbaa_field_offset(di_node record, unsigned field)
+gint64 tbaa_field_offset(LLVMContextRef context, di_node record, unsigned field)
 {
-    return number_at(record, 2 + 2 * field);
+    return number_at(context, record, 2 + 2 * field);
 }

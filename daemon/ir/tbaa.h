@@ -10,8 +10,8 @@ struct tbaa_path {
 };
 
 /* False when `tag` is NULL or describes a plain scalar. */
-bool tbaa_path_read(di_node tag, struct tbaa_path *path);
+bool tbaa_path_read(LLVMContextRef context, di_node tag, struct tbaa_path *path);
 
 unsigned tbaa_field_count(di_node record);
-gint64 tbaa_field_offset(di_node record, unsigned field);
+gint64 tbaa_field_offset(LLVMContextRef context, di_node record, unsigned field);
 #endif

@@ -82,8 +82,8 @@ static GArray *find_duplicates(const struct plan *plan, const char *refused)
             continue;
         struct duplicate found = {g_strdup(symbol->name), g_ptr_array_new_with_free_func(g_free)};
         EACH_MENTION(mention, symbol)
-        if (mention_strength(mention) == STRENGTH_STRONG)
-            g_ptr_array_add(found.modules, g_strdup(plan_module(plan, mention->module)->path));
+            if (mention_strength(mention) == STRENGTH_STRONG)
+                g_ptr_array_add(found.modules, g_strdup(plan_module(plan, mention->module)->path));
         g_array_append_val(duplicates, found);
     }
     g_array_sort(duplicates, compare_duplicates);

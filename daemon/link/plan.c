@@ -154,10 +154,9 @@ static void find_hints(const struct symbol *symbol, GArray *hints)
 {
     enum strength strongest = STRENGTH_DECLARED, so_far = STRENGTH_DECLARED;
     EACH_MENTION(mention, symbol)
-    strongest = MAX(strongest, mention_strength(mention));
+        strongest = MAX(strongest, mention_strength(mention));
     bool wanted = false;
-    EACH_MENTION(mention, symbol)
-    {
+    EACH_MENTION(mention, symbol) {
         enum strength strength = mention_strength(mention);
         bool defined = strength != STRENGTH_DECLARED, on_demand = strength <= STRENGTH_LINKONCE;
         /* An earlier definition on demand may not have been linked, so this one may still be. */

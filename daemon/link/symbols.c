@@ -82,8 +82,8 @@ const struct mention *symbol_winner(const struct symbol *symbol)
 {
     const struct mention *winner = symbol->first;
     EACH_MENTION(mention, symbol)
-    if (beats(mention, winner))
-        winner = mention;
+        if (beats(mention, winner))
+            winner = mention;
     return winner;
 }
 
@@ -91,8 +91,7 @@ bool symbol_is_duplicate(const struct symbol *symbol)
 {
     guint alone = 0;
     bool in_comdat = false, comdat_is_strong = false;
-    EACH_MENTION(mention, symbol)
-    {
+    EACH_MENTION(mention, symbol) {
         bool strong = mention_strength(mention) == STRENGTH_STRONG;
         if (!(mention->record->flags & SYMBOL_IN_COMDAT)) {
             alone += strong;

@@ -78,7 +78,8 @@ static void note_gaps(struct request *request, cJSON *result, struct type *type)
                     "%s is only declared; add a module that defines it, or compile with "
                     "-fstandalone-debug -fno-eliminate-unused-debug-types",
                     name);
-    else if (layout->padding_bytes == UNKNOWN || layout->align == UNKNOWN)
+    else if (!(type->row.flags & TYPE_VARIANT) &&
+             (layout->padding_bytes == UNKNOWN || layout->align == UNKNOWN))
         result_note(result,
                     "no module describes every part of %s, so its layout is incomplete; "
                     "compile with -fstandalone-debug",

@@ -54,8 +54,7 @@ static struct location place_of(struct request *request, const struct symbol *sy
 {
     struct location lowest = {0};
     enum strength strength = mention_strength(symbol_winner(symbol));
-    EACH_MENTION(mention, symbol)
-    {
+    EACH_MENTION(mention, symbol) {
         if (mention_strength(mention) != strength)
             continue;
         struct location place =
@@ -73,8 +72,8 @@ static cJSON *symbol_json(struct request *request, void *item)
     bool defined = is_defined(symbol);
     g_autoptr(GPtrArray) modules = g_ptr_array_new();
     EACH_MENTION(mention, symbol)
-    if (!defined || mention_strength(mention) >= STRENGTH_LINKONCE)
-        g_ptr_array_add(modules, (char *)module_path(request, mention));
+        if (!defined || mention_strength(mention) >= STRENGTH_LINKONCE)
+            g_ptr_array_add(modules, (char *)module_path(request, mention));
     texts_normalize(modules);
     g_autofree char *name = demangle(symbol->name, true);
     cJSON *json = cJSON_CreateObject();

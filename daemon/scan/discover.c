@@ -8,7 +8,7 @@ static const struct di_expression *meaning_of(struct scan *scan, LLVMMetadataRef
     struct di_expression *meaning = g_hash_table_lookup(scan->expressions, expression);
     if (!meaning) {
         meaning = SCAN_NEW(scan, struct di_expression, 1);
-        *meaning = di_expression_parse(di_wrap(scan->context, expression));
+        *meaning = di_expression_parse(scan->context, expression);
         g_hash_table_insert(scan->expressions, expression, meaning);
     }
     return meaning;
@@ -79,8 +79,7 @@ static void visit_records(struct scan *scan, LLVMValueRef function, LLVMValueRef
         struct binding binding = {
             .value = LLVMDbgVariableRecordGetValue(record, 0),
             .function = function,
-            .variable = source_variable(
-                scan, di_wrap(scan->context, LLVMDbgVariableRecordGetVariable(record))),
+            .variable = source_variable(scan, LLVMDbgVariableRecordGetVariable(record)),
             .location = LLVMDbgRecordGetDebugLoc(record),
             .in_memory = kind == LLVMDbgRecordDeclare,
         };
@@ -151,7 +150,7 @@ static void visit_global(struct scan *scan, LLVMValueRef global)
     if (initializer)
         visit_constant(scan, initializer);
     g_autoptr(GPtrArray) expressions = di_global_expressions(global);
-    EACH_POINTER(struct LLVMOpaqueValue, expression, expressions) {
+    EACH_POINTER(struct LLVMOpaqueMetadata, expression, expressions) {
         struct source_variable *variable = source_variable(scan, di_part(expression, DI_ENTITY));
         if (!variable)
             continue;
@@ -159,7 +158,7 @@ static void visit_global(struct scan *scan, LLVMValueRef global)
         variable->exported = !ir_is_local(global);
         variable->initialized |= initializer && !LLVMIsNull(initializer);
         bind(scan, (struct binding){global, .variable = variable, .in_memory = true},
-             LLVMDIGlobalVariableExpressionGetExpression(LLVMValueAsMetadata(expression)));
+             LLVMDIGlobalVariableExpressionGetExpression(expression));
     }
 }
 
@@ -173,7 +172,7 @@ static bool shows_optimization(LLVMValueRef global)
 void discover_module(struct scan *scan)
 {
     g_autoptr(GPtrArray) units = di_units(scan->module);
-    EACH_POINTER(struct LLVMOpaqueValue, unit, units)
+    EACH_POINTER(struct LLVMOpaqueMetadata, unit, units)
         source_visit(scan, unit);
     EACH_GLOBAL(global, scan->module) {
         scan->optimized |= shows_optimization(global);

@@ -97,15 +97,13 @@ static void offer_name(struct source_type *alias)
         type = type->base;
     if (!alias->name || !type || type->shape < SHAPE_RECORD || type->name)
         return;
-    LLVMMetadataRef offered = LLVMValueAsMetadata(alias->node);
+    LLVMMetadataRef offered = alias->node;
     /* A template's `typedef T value_type` or a `typeof` elsewhere is not the type's own name. */
     if (di_part(alias->node, DI_SCOPE) != di_part(type->node, DI_SCOPE) ||
-        LLVMDIScopeGetFile(offered) != LLVMDIScopeGetFile(LLVMValueAsMetadata(type->node)))
+        LLVMDIScopeGetFile(offered) != LLVMDIScopeGetFile(type->node))
         return;
     const struct source_type *rival = type->naming_typedef;
-    int order = rival ? COMPARE(LLVMDITypeGetLine(offered),
-                                LLVMDITypeGetLine(LLVMValueAsMetadata(rival->node)))
-                      : -1;
+    int order = rival ? COMPARE(LLVMDITypeGetLine(offered), LLVMDITypeGetLine(rival->node)) : -1;
     if (order < 0 || (order == 0 && strcmp(alias->name, rival->name) < 0))
         type->naming_typedef = alias;
 }
@@ -172,17 +170,9 @@ static bool has_private_argument(struct scan *scan, di_node parameters, int dept
     return false;
 }
 
-static void find_definition(struct scan *scan, struct source_type *declared)
-{
-    for (const GSList *at = identity_records_named(scan, declared->ir_name); at; at = at->next) {
-        struct source_type *other = at->data;
-        if (other->flags & TYPE_DEFINED && other->key == declared->key)
-            declared->definition = other;
-    }
-}
-
 void identity_assign(struct scan *scan)
 {
+    g_autoptr(GHashTable) definitions = id_table_new(NULL);
     EACH_POINTER(struct source_type, type, scan->types)
         if (type->shape == SHAPE_TYPEDEF)
             offer_name(type);
@@ -190,16 +180,24 @@ void identity_assign(struct scan *scan)
         name_type(scan, type);
         if (type->shape != SHAPE_RECORD)
             continue;
+        if (type->flags & TYPE_DEFINED)
+            g_hash_table_insert(definitions, ID_KEY(type->key), type);
         index_record(scan, type->ir_name, type);
         const char *identifier = di_text(type->node, DI_IDENTIFIER);
         if (identifier)
             index_record(scan, id_of_ir_name(identifier), type);
+        const char *in_crate =
+            scan->is_rust && type->qualified_name ? strstr(type->qualified_name, "::") : NULL;
+        if (in_crate) {
+            type->ir_name_in_crate = id_of_ir_name(in_crate + strlen("::"));
+            index_record(scan, type->ir_name_in_crate, type);
+        }
     }
     EACH_POINTER(struct source_type, type, scan->types) {
         if (type->shape != SHAPE_RECORD || !type->qualified_name)
             continue;
         if (!(type->flags & TYPE_DEFINED))
-            find_definition(scan, type);
+            type->definition = g_hash_table_lookup(definitions, ID_KEY(type->key));
         else if (has_private_argument(scan, di_part(type->node, DI_TEMPLATE_PARAMETERS), 0))
             type->flags |= TYPE_INTERNAL;
     }
@@ -234,6 +232,11 @@ static unsigned natural_align(struct scan *scan, struct source_type *type)
         if (type->shape == SHAPE_RECORD)
             return asked;
         asked = MAX(asked, type->align);
+        const struct source_type *atomic =
+            type->tag == DW_TAG_atomic_type ? source_bare(type) : NULL;
+        if (atomic && atomic->bit_size > 8 &&
+            atomic->bit_size <= 128) /* rounded up to a power of 2 */
+            asked = MAX(asked, 1U << g_bit_storage(atomic->bit_size / 8 - 1));
         if (type->vector)
             return MAX(asked, type->bit_size / 8);
         if (type->shape == SHAPE_POINTER)
@@ -243,8 +246,9 @@ static unsigned natural_align(struct scan *scan, struct source_type *type)
     }
     if (!type || type->bit_size < 8)
         return MAX(asked, 1);
-    bool is_complex = type->name && type->shape == SHAPE_BASIC && strstr(type->name, "complex");
-    unsigned bits = MIN(type->bit_size >> is_complex, 128);
+    const char *name = type->name && type->shape == SHAPE_BASIC ? type->name : "";
+    bool is_complex = strcasestr(name, "complex");
+    unsigned bits = MIN(type->bit_size >> is_complex, strstr(name, "_BitInt") ? 64 : 128);
     LLVMTypeRef like = bits == 128 ? LLVMFP128TypeInContext(scan->context)
                                    : LLVMIntTypeInContext(scan->context, bits == 96 ? 32 : bits);
     return MAX(asked, LLVMABIAlignmentOfType(scan->layout, like));
@@ -257,19 +261,23 @@ struct member_record identity_member(struct scan *scan, const struct source_memb
     struct source_type *type = member->type;
     if (!type)
         return record;
-    struct source_type *target = source_target(type, &record.flags);
-    record.target = target ? identity_key(scan, target) : 0;
-    if (!type->natural_align)
-        type->natural_align = natural_align(scan, type);
-    record.align = MAX(type->natural_align, member->align);
-    record.flags |= (member->bit_field ? MEMBER_BIT_FIELD : 0) |
-                    (member->align > type->natural_align ? MEMBER_ALIGNED : 0);
+    if (!type->as_member.known) {
+        struct source_type *target = source_target(type, &type->as_member.flags);
+        type->as_member.target = target ? identity_key(scan, target) : 0;
+        type->as_member.align = natural_align(scan, type);
+        type->as_member.known = true;
+    }
+    record.target = type->as_member.target;
+    record.align = MAX(type->as_member.align, member->align);
+    record.flags = type->as_member.flags | (member->bit_field ? MEMBER_BIT_FIELD : 0) |
+                   (member->align > type->as_member.align ? MEMBER_ALIGNED : 0);
     return record;
 }
 
 static hash_id hash_type(struct scan *scan, struct source_type *type)
 {
-    guint64 head[] = {identity_kind(type), type->bit_size, type->align, type->flags & TYPE_NOT_POD};
+    guint64 head[] = {identity_kind(type), type->bit_size, type->align,
+                      type->flags & (TYPE_NOT_POD | TYPE_VARIANT)};
     hash_id hash = id_add_bytes(ID_TYPE, head, sizeof head);
     EACH_RECORD(struct source_member, member, type->members, type->member_count) {
         struct member_record record = identity_member(scan, member);

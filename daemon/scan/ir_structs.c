@@ -76,7 +76,8 @@ struct ir_struct *ir_struct_of(struct scan *scan, LLVMTypeRef type)
 
 bool ir_struct_matches(const struct ir_struct *ir, const struct source_type *source)
 {
-    if (!source_is_record(source) || ir->ir_name != source->ir_name)
+    if (!source_is_record(source) || !ir->name ||
+        (ir->ir_name != source->ir_name && ir->ir_name != source->ir_name_in_crate))
         return false;
     bool sizeless =
         ir->bit_size == UNKNOWN || (!(source->flags & TYPE_DEFINED) && !source->bit_size);

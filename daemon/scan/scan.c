@@ -89,11 +89,11 @@ static char *valid_copy(const char *text)
     return text && *text ? g_utf8_make_valid(text, -1) : NULL;
 }
 
-static const char *language_of(di_node unit)
+static const char *language_of(const struct scan *scan, di_node unit)
 {
-    g_autofree char *language = di_printed_field(unit, "language");
+    g_autofree char *language = di_printed_field(scan->context, unit, "language");
     if (!language)
-        language = di_printed_field(unit, "sourceLanguageName");
+        language = di_printed_field(scan->context, unit, "sourceLanguageName");
     if (!language)
         return "other";
     if (strstr(language, "_plus_plus"))
@@ -106,71 +106,84 @@ static const char *language_of(di_node unit)
 
 static char *first_identification(LLVMModuleRef module)
 {
-    g_autofree LLVMValueRef *entries =
-        g_new0(LLVMValueRef, LLVMGetNamedMetadataNumOperands(module, "llvm.ident") + 1);
-    LLVMGetNamedMetadataOperands(module, "llvm.ident", entries);
-    return valid_copy(di_string(di_element(entries[0], 0)));
+    g_autoptr(GPtrArray) entries = di_named(module, "llvm.ident");
+    return entries->len ? valid_copy(di_string(di_element(entries->pdata[0], 0))) : NULL;
 }
 
 static void describe(struct scan *scan, struct module_facts *facts)
 {
     g_autoptr(GPtrArray) units = di_units(scan->module);
     di_node unit = units->len ? units->pdata[0] : NULL;
-    g_autofree char *emission = di_printed_field(unit, "emissionKind");
-    const struct source_file *file =
-        unit ? scan_file(scan, LLVMDIScopeGetFile(LLVMValueAsMetadata(unit))) : NULL;
+    g_autofree char *emission = di_printed_field(scan->context, unit, "emissionKind");
+    const struct source_file *file = unit ? scan_file(scan, LLVMDIScopeGetFile(unit)) : NULL;
     facts->source =
         valid_copy(file ? file->path : LLVMGetSourceFileName(scan->module, &(size_t){0}));
     facts->producer =
         unit ? valid_copy(di_text(unit, DI_PRODUCER)) : first_identification(scan->module);
     facts->triple = valid_copy(LLVMGetTarget(scan->module));
     facts->data_layout = valid_copy(LLVMGetDataLayoutStr(scan->module));
-    facts->language = unit ? g_strdup(language_of(unit)) : NULL;
+    facts->language = unit ? g_strdup(language_of(scan, unit)) : NULL;
     facts->debug_info = g_strcmp0(emission, "FullDebug") == 0;
-    /* rustc addresses fields by byte offsets at every level of optimisation. */
-    scan->optimized |= g_strcmp0(facts->language, "rust") == 0;
+    scan->is_rust = g_strcmp0(facts->language, "rust") == 0;
+    scan->optimized |= scan->is_rust; /* rustc always addresses fields by byte offsets */
     facts->precision = scan->optimized ? PRECISION_INFERRED : PRECISION_EXACT;
     if (!facts->debug_info)
         facts->precision = PRECISION_NONE;
 }
 
-void scan_module(LLVMModuleRef module, const char *folder, struct scan_memory *memory,
-                 struct module_facts *facts)
+void scan_open(struct scan *scan, LLVMModuleRef module, const char *folder,
+               struct scan_memory *memory)
 {
-    g_autoptr(GPtrArray) allocations = g_ptr_array_new_with_free_func(g_free),
-                         pending = g_ptr_array_new(), types = g_ptr_array_new(),
-                         functions = g_ptr_array_new(), variables = g_ptr_array_new(),
-                         ir_struct_list = g_ptr_array_new();
-    g_autoptr(GHashTable) files = id_table_new(NULL), nodes = id_table_new(NULL),
-                          scopes = id_table_new(NULL), expressions = id_table_new(NULL),
-                          records_by_name = id_table_new(NULL), ir_structs = id_table_new(NULL),
-                          seen_constants = id_table_new(NULL);
-    g_autoptr(GArray) bindings = ARRAY_OF(struct binding), items = id_set_new();
-    struct scan scan = {
+    *scan = (struct scan){
         .context = LLVMGetModuleContext(module),
         .module = module,
         .layout = LLVMGetModuleDataLayout(module),
         .builder = LLVMCreateDIBuilder(module),
         .folder = folder,
         .memory = memory,
-        .allocations = allocations,
-        .files = files,
-        .nodes = nodes,
-        .scopes = scopes,
-        .pending = pending,
-        .types = types,
-        .functions = functions,
-        .variables = variables,
-        .bindings = bindings,
-        .expressions = expressions,
-        .records_by_name = records_by_name,
-        .ir_structs = ir_structs,
-        .ir_struct_list = ir_struct_list,
-        .seen_constants = seen_constants,
-        .items = items,
+        .allocations = g_ptr_array_new_with_free_func(g_free),
+        .files = id_table_new(NULL),
+        .nodes = id_table_new(NULL),
+        .scopes = id_table_new(NULL),
+        .pending = g_ptr_array_new(),
+        .members_being_read = g_array_new(false, false, sizeof(struct source_member)),
+        .types = g_ptr_array_new(),
+        .functions = g_ptr_array_new(),
+        .variables = g_ptr_array_new(),
+        .bindings = ARRAY_OF(struct binding),
+        .expressions = id_table_new(NULL),
+        .records_by_name = id_table_new(NULL),
+        .ir_structs = id_table_new(NULL),
+        .ir_struct_list = g_ptr_array_new(),
+        .seen_constants = id_table_new(NULL),
+        .items = id_set_new(),
     };
-    pack_builder_init(&scan.shared, &shared_shape);
+    pack_builder_init(&scan->shared, &shared_shape);
+}
 
+void scan_close(struct scan *scan)
+{
+    GHashTable *tables[] = {scan->files,         scan->nodes,           scan->scopes,
+                            scan->expressions,   scan->records_by_name, scan->ir_structs,
+                            scan->seen_constants};
+    GPtrArray *lists[] = {scan->allocations, scan->pending,   scan->types,
+                          scan->functions,   scan->variables, scan->ir_struct_list};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        g_hash_table_unref(tables[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_ptr_array_unref(lists[i]);
+    g_array_unref(scan->members_being_read);
+    g_array_unref(scan->bindings);
+    g_array_unref(scan->items);
+    pack_builder_clear(&scan->shared);
+    LLVMDisposeDIBuilder(scan->builder);
+}
+
+void scan_module(LLVMModuleRef module, const char *folder, struct scan_memory *memory,
+                 struct module_facts *facts)
+{
+    struct scan scan;
+    scan_open(&scan, module, folder, memory);
     discover_module(&scan);
     describe(&scan, facts);
     identity_assign(&scan);
@@ -180,9 +193,8 @@ void scan_module(LLVMModuleRef module, const char *folder, struct scan_memory *m
     ir_facts_write(&scan);
     facts->symbols = symbol_facts(&scan);
 
-    id_set_normalize(items);
-    facts->items = g_bytes_new(items->data, items->len * sizeof(hash_id));
+    id_set_normalize(scan.items);
+    facts->items = g_bytes_new(scan.items->data, scan.items->len * sizeof(hash_id));
     facts->shared = pack_finish(&scan.shared);
-    pack_builder_clear(&scan.shared);
-    LLVMDisposeDIBuilder(scan.builder);
+    scan_close(&scan);
 }

@@ -34,14 +34,15 @@ struct scan {
     LLVMDIBuilderRef builder;
     const char *folder; /* against which a relative compilation directory is taken */
     struct scan_memory *memory;
-    bool optimized;
+    bool optimized, is_rust;
     int depth; /* of the recursion that hashes types */
 
     GPtrArray *allocations;
-    GHashTable *files;           /* DIFile -> struct source_file */
-    GHashTable *nodes;           /* debug-info node -> what was made of it */
-    GHashTable *scopes;          /* DIScope -> struct scope */
-    GPtrArray *pending;          /* nodes found and not yet read */
+    GHashTable *files;  /* DIFile -> struct source_file */
+    GHashTable *nodes;  /* debug-info node -> what was made of it */
+    GHashTable *scopes; /* DIScope -> struct scope */
+    GPtrArray *pending; /* nodes found and not yet read */
+    GArray *members_being_read;
     GPtrArray *types;            /* struct source_type: the records, enums and typedefs */
     GPtrArray *functions;        /* struct source_function */
     GPtrArray *variables;        /* struct source_variable */
@@ -62,6 +63,11 @@ void scan_memory_clear(struct scan_memory *memory);
 /* Fills in all of `facts` that comes from the module itself. */
 void scan_module(LLVMModuleRef module, const char *folder, struct scan_memory *memory,
                  struct module_facts *facts);
+
+/* For those who take only some of the steps. `folder` and `memory` must outlive the scan. */
+void scan_open(struct scan *scan, LLVMModuleRef module, const char *folder,
+               struct scan_memory *memory);
+void scan_close(struct scan *scan);
 
 /* Zeroed memory and strings that live as long as the scan. */
 void *scan_allocate(struct scan *scan, size_t size);

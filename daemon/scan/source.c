@@ -51,20 +51,15 @@ void source_visit(struct scan *scan, di_node node)
 
 struct source_function *source_function_of(struct scan *scan, LLVMValueRef function)
 {
-    return source_function(scan, di_wrap(scan->context, LLVMGetSubprogram(function)));
+    return source_function(scan, LLVMGetSubprogram(function));
 }
 
 struct source_function *source_function_around(struct scan *scan, LLVMMetadataRef scope)
 {
-    gpointer known;
-    if (g_hash_table_lookup_extended(scan->nodes, scope, NULL, &known))
-        return known;
-    di_node node = di_wrap(scan->context, scope);
+    di_node node = scope;
     for (int depth = 0; node && di_kind(node) != LLVMDISubprogramMetadataKind; depth++)
         node = depth < 16 * DEEPEST_TYPE ? di_part(node, DI_SCOPE) : NULL;
-    struct source_function *function = source_function(scan, node);
-    g_hash_table_insert(scan->nodes, scope, function); /* no wrapper has a node's own address */
-    return function;
+    return source_function(scan, node);
 }
 
 static struct source_type *type_part(struct scan *scan, di_node node)
@@ -74,17 +69,16 @@ static struct source_type *type_part(struct scan *scan, di_node node)
 
 static struct source_member read_member(struct scan *scan, di_node node)
 {
-    LLVMMetadataRef raw = LLVMValueAsMetadata(node);
-    LLVMDIFlags flags = LLVMDITypeGetFlags(raw);
+    LLVMDIFlags flags = LLVMDITypeGetFlags(node);
     struct source_member member = {
         .name = di_text(node, DI_NAME),
         .type = type_part(scan, node),
-        .bit_offset = bits(LLVMDITypeGetOffsetInBits(raw)),
-        .bit_size = bits(LLVMDITypeGetSizeInBits(raw)),
-        .align = LLVMDITypeGetAlignInBits(raw) / 8,
+        .bit_offset = bits(LLVMDITypeGetOffsetInBits(node)),
+        .bit_size = bits(LLVMDITypeGetSizeInBits(node)),
+        .align = LLVMDITypeGetAlignInBits(node) / 8,
         .bit_field = flags & LLVMDIFlagBitField,
     };
-    if (LLVMGetDINodeTag(raw) == DW_TAG_inheritance) {
+    if (LLVMGetDINodeTag(node) == DW_TAG_inheritance) {
         /* The "offset" of a virtual base is a slot of the vtable. */
         member.kind = flags & LLVMDIFlagVirtual ? MEMBER_VIRTUAL_BASE : MEMBER_BASE;
         member.bit_offset = member.kind == MEMBER_BASE ? member.bit_offset : UNKNOWN;
@@ -110,7 +104,9 @@ static void read_variants(struct scan *scan, di_node part, GArray *members)
             continue;
         struct source_member member = read_member(scan, variant.node);
         member.kind = MEMBER_VARIANT;
-        di_node value = di_part(variant.node, DI_EXTRA);
+        if (member.type)
+            member.type->flags |= TYPE_VARIANT;
+        LLVMValueRef value = di_constant(scan->context, di_part(variant.node, DI_EXTRA));
         if (value && LLVMIsAConstantInt(value) && LLVMGetIntTypeWidth(LLVMTypeOf(value)) <= 64)
             member.value =
                 scan_keep(scan, g_strdup_printf("%llu", LLVMConstIntGetZExtValue(value)));
@@ -125,9 +121,8 @@ static void read_record_element(struct scan *scan, struct source_type *type, di_
         source_visit(scan, element);
         return;
     }
-    LLVMMetadataRef raw = LLVMValueAsMetadata(element);
-    LLVMDIFlags flags = LLVMDITypeGetFlags(raw);
-    enum di_tag tag = LLVMGetDINodeTag(raw);
+    LLVMDIFlags flags = LLVMDITypeGetFlags(element);
+    enum di_tag tag = LLVMGetDINodeTag(element);
     if (tag == DW_TAG_variant_part) {
         read_variants(scan, element, members);
     } else if (flags & LLVMDIFlagStaticMember) {
@@ -152,26 +147,24 @@ static struct source_member read_simple_element(struct scan *scan, const struct 
     if (type->shape == SHAPE_FUNCTION) {
         member.type = source_type(scan, element);
     } else if (type->shape == SHAPE_ARRAY) {
-        di_node count = di_part(element, DI_COUNT);
+        long long count;
         member.bit_size =
-            count && LLVMIsAConstantInt(count) ? LLVMConstIntGetSExtValue(count) : UNKNOWN;
+            di_number(scan->context, di_part(element, DI_COUNT), &count) ? count : UNKNOWN;
     } else {
         member.kind = MEMBER_ENUMERATOR;
         member.bit_offset = member.bit_size = UNKNOWN;
         member.name = di_text(element, DI_NAME);
         if (member.name && di_kind(element) == LLVMDIEnumeratorMetadataKind)
-            member.value = enumerator_value(scan->memory->enumerators, scan->builder, element,
-                                            member.name, type->bit_size);
+            member.value = enumerator_value(scan->memory->enumerators, scan->context, scan->builder,
+                                            element, member.name, type->bit_size);
     }
     return member;
 }
 
 static void read_elements(struct scan *scan, struct source_type *type)
 {
-    di_node elements = di_part(type->node, DI_ELEMENTS);
-    g_autoptr(GArray) members =
-        g_array_sized_new(false, false, sizeof(struct source_member), di_count(elements));
-    EACH_OPERAND(element, elements) {
+    GArray *members = g_array_set_size(scan->members_being_read, 0);
+    EACH_OPERAND(element, di_part(type->node, DI_ELEMENTS)) {
         if (type->shape == SHAPE_RECORD) {
             read_record_element(scan, type, element.node, members);
         } else {
@@ -180,13 +173,12 @@ static void read_elements(struct scan *scan, struct source_type *type)
         }
     }
     type->member_count = members->len;
-    type->members = g_array_steal(members, NULL);
+    type->members = g_memdup2(members->data, members->len * sizeof *type->members);
     g_ptr_array_add(scan->allocations, type->members);
     type->ordered = true;
     for (unsigned i = 1; i < type->member_count; i++)
         type->ordered &= type->members[i - 1].bit_offset + MAX(type->members[i - 1].bit_size, 0) <=
-                             type->members[i].bit_offset &&
-                         type->members[i - 1].kind == MEMBER_FIELD;
+                         type->members[i].bit_offset;
 }
 
 static enum shape shape_of(LLVMMetadataKind kind, enum di_tag tag)
@@ -212,26 +204,39 @@ static enum shape shape_of(LLVMMetadataKind kind, enum di_tag tag)
     }
 }
 
+static const char *basic_name(const struct scan *scan, const struct source_type *type)
+{
+    if (g_strcmp0(type->name, "_Bool") == 0)
+        return "bool"; /* so that C and C++ agree on a shared header */
+    bool is_complex = g_strcmp0(type->name, "complex") == 0;
+    g_autofree char *encoding =
+        is_complex ? di_printed_field(scan->context, type->node, "encoding") : NULL;
+    if (g_strcmp0(encoding, "DW_ATE_complex_float") != 0 || type->bit_size < 64)
+        return type->name;
+    if (type->bit_size == 64)
+        return "_Complex float";
+    return type->bit_size == 128 ? "_Complex double" : "_Complex long double";
+}
+
 static void read_type(struct scan *scan, struct source_type *type)
 {
-    LLVMMetadataRef raw = LLVMValueAsMetadata(type->node);
-    LLVMDIFlags flags = LLVMDITypeGetFlags(raw);
-    type->tag = LLVMGetDINodeTag(raw);
-    type->shape = shape_of(LLVMGetMetadataKind(raw), type->tag);
+    LLVMDIFlags flags = LLVMDITypeGetFlags(type->node);
+    type->tag = LLVMGetDINodeTag(type->node);
+    type->shape = shape_of(LLVMGetMetadataKind(type->node), type->tag);
     type->name = di_text(type->node, DI_NAME);
-    type->bit_size = bits(LLVMDITypeGetSizeInBits(raw));
-    type->align = LLVMDITypeGetAlignInBits(raw) / 8;
+    type->bit_size = bits(LLVMDITypeGetSizeInBits(type->node));
+    type->align = LLVMDITypeGetAlignInBits(type->node) / 8;
     type->vector = flags & LLVMDIFlagVector;
     type->base = type_part(scan, type->node);
-    if (type->shape == SHAPE_BASIC && g_strcmp0(type->name, "_Bool") == 0)
-        type->name = "bool"; /* so that C and C++ agree on a shared header */
+    if (type->shape == SHAPE_BASIC)
+        type->name = basic_name(scan, type);
     if (type->tag == DW_TAG_ptr_to_member_type)
         source_visit(scan, di_part(type->node, DI_EXTRA));
     if (flags & LLVMDIFlagStaticMember)
         source_visit(scan, di_part(type->node, DI_SCOPE));
     if (type->shape >= SHAPE_RECORD) {
-        type->flags = (flags & LLVMDIFlagFwdDecl ? 0 : TYPE_DEFINED) |
-                      (flags & LLVMDIFlagNonTrivial ? TYPE_NOT_POD : 0);
+        type->flags |= (flags & LLVMDIFlagFwdDecl ? 0 : TYPE_DEFINED) |
+                       (flags & LLVMDIFlagNonTrivial ? TYPE_NOT_POD : 0);
         source_visit(scan, di_part(type->node, DI_VTABLE_HOLDER));
         source_visit(scan, di_part(type->node, DI_TEMPLATE_PARAMETERS));
     }
@@ -266,8 +271,7 @@ static void read_variable(struct scan *scan, struct source_variable *variable, b
 {
     variable->type = type_part(scan, variable->node);
     if (local)
-        variable->function = source_function_around(
-            scan, LLVMDIVariableGetScope(LLVMValueAsMetadata(variable->node)));
+        variable->function = source_function_around(scan, LLVMDIVariableGetScope(variable->node));
     else
         VISIT_PARTS(scan, variable->node, DI_SCOPE, DI_DECLARATION, DI_TEMPLATE_PARAMETERS);
     if (!local || variable->function)

@@ -34,7 +34,7 @@ struct source_type {
     unsigned align;
     unsigned flags; /* enum type_flag */
     bool vector;
-    bool ordered; /* its members are fields in ascending order that do not overlap */
+    bool ordered; /* no member starts before the field before it ends */
     struct source_type *base;
     struct source_member *members;
     unsigned member_count;
@@ -45,7 +45,12 @@ struct source_type {
     const char *qualified_name;
     const char *spelled_name; /* of a typedef: qualified only by namespaces */
     hash_id key, id, nameless, ir_name, spelling;
-    unsigned natural_align;
+    hash_id ir_name_in_crate; /* older rustc leaves out the name of the crate that it compiles */
+    struct {
+        bool known;
+        hash_id target;
+        unsigned flags, align;
+    } as_member;
 };
 
 struct source_function {

@@ -34,12 +34,12 @@ static void spell_tagged(const struct source_type *type, GString *before)
     /* One module may declare as a class what another defines as a struct. */
     enum type_kind kind = identity_kind(type);
     const char *keyword = type_kind_name(kind == TYPE_CLASS ? TYPE_STRUCT : kind);
-    if (type->naming_typedef || (type->name && !name_is_plain(type->qualified_name)))
-        append_word(before, type->qualified_name);
-    else {
+    const char *name = type->qualified_name ? type->qualified_name : "{...}";
+    if (type->flags & TYPE_LOCAL) /* no language can name it through its function */
+        name = type->naming_typedef ? type->naming_typedef->name : type->name;
+    if (!type->naming_typedef && name_is_plain(name))
         append_word(before, keyword);
-        append_word(before, type->name ? type->name : "{...}");
-    }
+    append_word(before, name);
 }
 
 static const char *qualifier(const struct source_type *type)

@@ -48,8 +48,7 @@ static void describe_variable(struct scan *scan, struct pack_builder *pack, LLVM
     const char *name = di_text(variable, DI_NAME);
     if (!name)
         return;
-    LLVMMetadataRef raw = LLVMValueAsMetadata(variable);
-    locate(scan, record, LLVMDIVariableGetFile(raw), LLVMDIVariableGetLine(raw));
+    locate(scan, record, LLVMDIVariableGetFile(variable), LLVMDIVariableGetLine(variable));
     name = identity_variable_name(scan, variable);
     if (strcmp(name, ir_name(global)) != 0)
         record->source_name = pack_add_text(pack, name);

@@ -73,7 +73,7 @@ void type_facts_write(struct scan *scan)
         if (type->shape == SHAPE_TYPEDEF) {
             write_typedef(scan, type);
         } else if (!type->definition) {
-            LLVMMetadataRef node = LLVMValueAsMetadata(type->node);
+            LLVMMetadataRef node = type->node;
             if (scan_first_sending(scan, identity_id(scan, type)))
                 write_type(scan, type);
             type_facts_define(scan, type->id, scan_file(scan, LLVMDIScopeGetFile(node)),

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from harness import scratch_project
 
-SCALARS = ["char", "short", "int", "long", "float", "double", "long double", "void *", "__int128", "_Complex float"]
+SCALARS = ["char", "short", "int", "long", "float", "double", "long double", "void *", "__int128", "_Complex float",
+           "_Complex double", "_BitInt(100)", "_Atomic(struct { char c[3]; })"]
 
 
 @st.composite

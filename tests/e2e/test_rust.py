@@ -79,6 +79,16 @@ def test_each_option_has_its_own_some(crate):
     assert crate("conflicts")["conflicts"] == []
 
 
+def test_accesses(crate):
+    found = crate("accesses", "geo::Mixed")
+    assert [(hit["function"], hit["access"], hit["field"]) for hit in found["accesses"]] == [("geo::mixed", "read", "b")]
+    assert found["precision"] == "inferred"
+
+
+def test_the_tag_is_not_a_hole_in_a_variant(crate):
+    assert (crate.show("geo::Shape::Rect")["holes"], crate.show("geo::Shape::Rect")["padding"]) == ([], None)
+
+
 def test_links_beside_c(crate):
     crate("link", "-o", "whole.bc")
     crate.tool(CLANG, "whole.bc", "-o", "whole")

@@ -99,6 +99,11 @@ def test_member_types_are_spelled_as_c_writes_them(project):
         "const char *const *", "int (*)[4]", "void (*[2])(struct s *, ...)", "u32[2][3]"]
 
 
+def test_local_and_complex_member_types_are_valid_c(project):
+    project.add({"a.c": "void f(void) { struct in { char c; }; struct out { struct in in; _Complex double z; } v; }"})
+    assert [member["type"] for member in project.show("f::out")["members"]] == ["struct in", "_Complex double"]
+
+
 def test_ids_do_not_depend_on_the_checkout_or_the_line():
     source = "template <class F> struct W { F f; }; auto make() { auto l = [] {}; return W<decltype(l)>{l}; }\n"
     found = []

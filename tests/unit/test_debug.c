@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "daemon/ir/debug.h"
+#include "daemon/ir/operands.h"
 
 static const char source[] =
     "!llvm.dbg.cu = !{!0}\n"
@@ -28,6 +29,15 @@ static const char source[] =
     "!9 = distinct !DIGlobalVariable(name: \"g\", linkageName: \"_g\", scope: !4, type: !3,"
     " isDefinition: true)\n";
 
+static LLVMContextRef context;
+
+static long long number(di_node node)
+{
+    long long value = 0;
+    g_assert_true(di_number(context, node, &value));
+    return value;
+}
+
 static di_node first(di_node node, enum di_part part)
 {
     return di_element(di_part(node, part), 0);
@@ -36,7 +46,7 @@ static di_node first(di_node node, enum di_part part)
 static void check_types(di_node unit)
 {
     di_node choice = first(unit, DI_ENUMS), record = first(unit, DI_RETAINED);
-    g_autofree char *value = di_printed_field(first(choice, DI_ELEMENTS), "value");
+    g_autofree char *value = di_printed_field(context, first(choice, DI_ELEMENTS), "value");
     g_assert_cmpstr(di_text(first(choice, DI_ELEMENTS), DI_NAME), ==, "value: 1");
     g_assert_cmpstr(value, ==, "-5");
     g_assert_cmpstr(di_text(record, DI_NAME), ==, "S");
@@ -47,9 +57,9 @@ static void check_types(di_node unit)
     g_assert_true(di_part(first(unit, DI_IMPORTS), DI_ENTITY) == record);
 
     di_node member = first(record, DI_ELEMENTS), array = di_part(member, DI_TYPE);
-    g_assert_cmpint(LLVMConstIntGetSExtValue(di_part(member, DI_EXTRA)), ==, 7);
+    g_assert_cmpint(number(di_part(member, DI_EXTRA)), ==, 7);
     g_assert_true(di_part(array, DI_TYPE) == choice);
-    g_assert_cmpint(LLVMConstIntGetSExtValue(di_part(first(array, DI_ELEMENTS), DI_COUNT)), ==, 4);
+    g_assert_cmpint(number(di_part(first(array, DI_ELEMENTS), DI_COUNT)), ==, 4);
 }
 
 static void check_entities(di_node unit)
@@ -64,7 +74,7 @@ static void check_entities(di_node unit)
     g_assert_cmpstr(di_text(variable, DI_NAME), ==, "g");
     g_assert_cmpstr(di_text(variable, DI_LINKAGE_NAME), ==, "_g");
     g_assert_true(di_part(variable, DI_TYPE) == record);
-    struct di_expression meaning = di_expression_parse(di_part(global, DI_EXTRA));
+    struct di_expression meaning = di_expression_parse(context, di_part(global, DI_EXTRA));
     g_assert_true(meaning.understood);
     g_assert_cmpint(meaning.addend, ==, -8);
     g_assert_cmpint(meaning.fragment_offset, ==, 64);
@@ -72,7 +82,8 @@ static void check_entities(di_node unit)
 
 static void test_parts(void)
 {
-    LLVMContextRef context = LLVMContextCreate();
+    g_assert_true(operands_match_the_api());
+    context = LLVMContextCreate();
     LLVMMemoryBufferRef text =
         LLVMCreateMemoryBufferWithMemoryRange(source, strlen(source), "", true);
     LLVMModuleRef module;

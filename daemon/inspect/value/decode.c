@@ -130,8 +130,8 @@ static gint64 virtual_base_bit(struct decoder *decoder, const struct source_type
     guint64 slot = 0, at;
     EACH_OPERAND(element, di_part(record->node, DI_ELEMENTS))
         if (di_is_type(element.node) && di_part(element.node, DI_TYPE) == base->type->node &&
-            LLVMGetDINodeTag(LLVMValueAsMetadata(element.node)) == DW_TAG_inheritance)
-            slot = LLVMDITypeGetOffsetInBits(LLVMValueAsMetadata(element.node));
+            LLVMGetDINodeTag(element.node) == DW_TAG_inheritance)
+            slot = LLVMDITypeGetOffsetInBits(element.node);
     struct address address;
     if (!decoder_holds_bits(decoder, bit, word * 8) ||
         !address_of(target, decoder_read_integer(decoder, bit, word * 8).constant, &address) ||

@@ -118,7 +118,7 @@ static enum encoding encoding_of(struct decoder *decoder, struct source_type *ty
     enum encoding known = GPOINTER_TO_INT(g_hash_table_lookup(decoder->encodings, type));
     if (known)
         return known;
-    g_autofree char *word = di_printed_field(type->node, "encoding");
+    g_autofree char *word = di_printed_field(decoder->target->context, type->node, "encoding");
     const char *name = word ? word : "";
     known = ENCODING_UNSIGNED;
     if (g_str_has_prefix(name, "DW_ATE_signed"))

@@ -1,9 +1,7 @@
 #include "daemon/link/worker/flags.h"
 
 #include "common/each.h"
-#include "daemon/ir/context.h"
 #include "daemon/ir/debug.h"
-#include "daemon/ir/walk.h"
 
 #define FLAGS "llvm.module.flags"
 
@@ -13,18 +11,19 @@ enum { BEHAVIOUR_ERROR = 1, BEHAVIOUR_WARNING = 2 };
 
 static di_node find_flag(LLVMModuleRef module, const char *name)
 {
-    unsigned count = LLVMGetNamedMetadataNumOperands(module, FLAGS);
-    g_autofree di_node *flags = g_new(di_node, count);
-    LLVMGetNamedMetadataOperands(module, FLAGS, flags);
-    EACH_RECORD(di_node, flag, flags, count)
-        if (g_strcmp0(di_string(di_element(*flag, FLAG_NAME)), name) == 0)
-            return *flag;
+    g_autoptr(GPtrArray) flags = di_named(module, FLAGS);
+    EACH_POINTER(struct LLVMOpaqueMetadata, flag, flags)
+        if (g_strcmp0(di_string(di_element(flag, FLAG_NAME)), name) == 0)
+            return flag;
     return NULL;
 }
 
-static long long behaviour_of(di_node flag)
+static long long behaviour_of(LLVMModuleRef module, di_node flag)
 {
-    return flag ? LLVMConstIntGetSExtValue(di_element(flag, FLAG_BEHAVIOUR)) : 0;
+    long long behaviour;
+    return di_number(LLVMGetModuleContext(module), di_element(flag, FLAG_BEHAVIOUR), &behaviour)
+               ? behaviour
+               : 0;
 }
 
 static void change_behaviour(LLVMModuleRef module, int from, int to)
@@ -33,9 +32,9 @@ static void change_behaviour(LLVMModuleRef module, int from, int to)
     LLVMTypeRef number = LLVMInt32TypeInContext(LLVMGetModuleContext(module));
     for (size_t i = 0; i < G_N_ELEMENTS(packing_flags); i++) {
         di_node flag = find_flag(module, packing_flags[i]);
-        if (behaviour_of(flag) == from)
-            LLVMReplaceMDNodeOperandWith(flag, FLAG_BEHAVIOUR,
-                                         LLVMValueAsMetadata(LLVMConstInt(number, to, false)));
+        if (behaviour_of(module, flag) == from)
+            di_replace(LLVMGetModuleContext(module), flag, FLAG_BEHAVIOUR,
+                       LLVMValueAsMetadata(LLVMConstInt(number, to, false)));
     }
 }
 
@@ -50,16 +49,16 @@ void flags_restore(LLVMModuleRef program)
 }
 
 /* New. A tuple is spelled out, since LLVM would print it by its address. */
-static char *value_text(di_node value, int depth)
+static char *value_text(LLVMContextRef context, di_node value, int depth)
 {
     long long number;
-    if (value && ir_constant(value, &number))
+    if (di_number(context, value, &number))
         return g_strdup_printf("%lld", number);
-    if (!value || !LLVMIsAMDNode(value))
-        return value ? ir_take_message(LLVMPrintValueToString(value)) : g_strdup("null");
+    if (di_kind(value) != LLVMMDTupleMetadataKind)
+        return value ? di_print(context, value) : g_strdup("null");
     GString *text = g_string_new("{");
     EACH_OPERAND(element, depth ? value : NULL) {
-        g_autofree char *part = value_text(element.node, depth - 1);
+        g_autofree char *part = value_text(context, element.node, depth - 1);
         g_string_append_printf(text, "%s%s", element.at ? ", " : "", part);
     }
     return g_string_free(g_string_append_c(text, '}'), false);
@@ -71,8 +70,9 @@ char *flag_describe(LLVMModuleRef module, const char *name)
     di_node flag = find_flag(module, name);
     if (!flag)
         return g_strdup("");
-    g_autofree char *value = value_text(di_element(flag, FLAG_VALUE), DEEPEST);
-    if (behaviour_of(flag) == BEHAVIOUR_ERROR)
+    g_autofree char *value =
+        value_text(LLVMGetModuleContext(module), di_element(flag, FLAG_VALUE), DEEPEST);
+    if (behaviour_of(module, flag) == BEHAVIOUR_ERROR)
         return g_steal_pointer(&value);
-    return g_strdup_printf("%s (merge behaviour %lld)", value, behaviour_of(flag));
+    return g_strdup_printf("%s (merge behaviour %lld)", value, behaviour_of(module, flag));
 }

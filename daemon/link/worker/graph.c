@@ -20,7 +20,6 @@ struct pending {
 
 struct reader {
     struct graph *graph;
-    LLVMContextRef context;
     struct labeller *labeller;
     GHashTable *visited; /* one more than the vertex, by metadata; so 0 for ITSELF */
     GArray *pending;
@@ -44,9 +43,9 @@ static hash_id visit_operands(struct reader *reader, di_node node, hash_id label
     LLVMMetadataKind kind = di_kind(node);
     int name = di_position(kind, DI_NAME), file = di_position(kind, DI_FILE);
     int implied = has_implied_type(node) ? di_position(kind, DI_TYPE) : -1;
-    for (int i = 0, count = LLVMGetMDNodeNumOperands(node); i < count; i++) {
-        di_node operand = i == name || i == file ? NULL : LLVMGetOperand(node, i);
-        struct edge edge = {i, i != implied, operand ? visit(reader, operand, depth) : ITSELF};
+    for (int i = 0, count = di_count(node); i < count; i++) {
+        di_node operand = i == name || i == file ? NULL : di_element(node, i);
+        struct edge edge = {i, i != implied, visit(reader, operand, depth)};
         if (edge.target != ITSELF)
             g_array_append_val(reader->open_edges, edge);
         label = hash_mix(label, edge.target != ITSELF ? 1 : (guintptr)operand);
@@ -128,12 +127,6 @@ static void visit_pending(struct reader *reader)
     g_array_set_size(reader->pending, 0);
 }
 
-static void visit_root(struct reader *reader, LLVMMetadataRef root)
-{
-    if (root)
-        visit(reader, LLVMMetadataAsValue(reader->context, root), 0);
-}
-
 /* Visits the scopes of a location. Most are like the one before, which `last` holds. */
 static void visit_location(struct reader *reader, LLVMMetadataRef location, LLVMMetadataRef last[2])
 {
@@ -142,16 +135,16 @@ static void visit_location(struct reader *reader, LLVMMetadataRef location, LLVM
     LLVMMetadataRef scope = LLVMDILocationGetScope(location);
     LLVMMetadataRef caller = LLVMDILocationGetInlinedAt(location);
     if (scope != last[0])
-        visit_root(reader, scope);
+        visit(reader, scope, 0);
     for (LLVMMetadataRef at = caller; at && at != last[1]; at = LLVMDILocationGetInlinedAt(at))
-        visit_root(reader, LLVMDILocationGetScope(at));
+        visit(reader, LLVMDILocationGetScope(at), 0);
     last[0] = scope;
     last[1] = caller;
 }
 
 static void visit_attached(struct reader *reader, LLVMValueRef owner, di_node node)
 {
-    struct attachment attachment = {owner, node ? visit(reader, node, 0) : ITSELF};
+    struct attachment attachment = {owner, visit(reader, node, 0)};
     if (attachment.vertex != ITSELF)
         g_array_append_val(reader->graph->attachments, attachment);
 }
@@ -162,12 +155,12 @@ static void visit_attachments(struct reader *reader, LLVMValueRef instruction,
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
     if (ir_is_call(opcode))
         visit_attached(reader, instruction,
-                       LLVMGetMetadata(instruction, reader->graph->allocation_kind));
+                       di_attachment(instruction, reader->graph->allocation_kind));
     if (opcode != LLVMBr && opcode != LLVMSwitch)
         return;
-    EACH_OPERAND(property, LLVMGetMetadata(instruction, reader->loop_kind))
+    EACH_OPERAND(property, di_attachment(instruction, reader->loop_kind))
         if (di_kind(property.node) == LLVMDILocationMetadataKind)
-            visit_location(reader, LLVMValueAsMetadata(property.node), last);
+            visit_location(reader, property.node, last);
 }
 
 /* The unit's lists do not lead to inlined functions, nor without optimisation to variables. One
@@ -175,7 +168,7 @@ static void visit_attachments(struct reader *reader, LLVMValueRef instruction,
 static void visit_function(struct reader *reader, LLVMValueRef function)
 {
     LLVMMetadataRef last[2] = {0};
-    visit_attached(reader, function, di_wrap(reader->context, LLVMGetSubprogram(function)));
+    visit_attached(reader, function, LLVMGetSubprogram(function));
     EACH_INSTRUCTION(instruction, function) {
         visit_location(reader, LLVMInstructionGetDebugLoc(instruction), last);
         visit_attachments(reader, instruction, last);
@@ -183,7 +176,7 @@ static void visit_function(struct reader *reader, LLVMValueRef function)
              record = LLVMGetNextDbgRecord(record)) {
             visit_location(reader, LLVMDbgRecordGetDebugLoc(record), last);
             if (LLVMDbgRecordGetKind(record) != LLVMDbgRecordLabel)
-                visit_root(reader, LLVMDbgVariableRecordGetVariable(record));
+                visit(reader, LLVMDbgVariableRecordGetVariable(record), 0);
         }
     }
 }
@@ -193,11 +186,11 @@ static void visit_module(struct reader *reader, LLVMModuleRef module)
     g_autoptr(GPtrArray) units = di_units(module);
     if (!units->len)
         return;
-    EACH_POINTER(struct LLVMOpaqueValue, unit, units)
+    EACH_POINTER(struct LLVMOpaqueMetadata, unit, units)
         visit(reader, unit, 0);
     EACH_GLOBAL(global, module) {
         g_autoptr(GPtrArray) expressions = di_global_expressions(global);
-        EACH_POINTER(struct LLVMOpaqueValue, expression, expressions)
+        EACH_POINTER(struct LLVMOpaqueMetadata, expression, expressions)
             visit(reader, expression, 0);
     }
     EACH_FUNCTION(function, module) {
@@ -226,13 +219,8 @@ struct graph *graph_read(const GPtrArray *modules)
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) pending = g_array_new(false, false, sizeof(struct pending));
     g_autoptr(GArray) open_edges = g_array_new(false, false, sizeof(struct edge));
-    struct reader reader = {graph,
-                            context,
-                            labels,
-                            visited,
-                            pending,
-                            open_edges,
-                            attachment_kind(context, "llvm.loop")};
+    struct reader reader = {graph,   labels,     visited,
+                            pending, open_edges, attachment_kind(context, "llvm.loop")};
     EACH_POINTER(struct LLVMOpaqueModule, module, modules)
         visit_module(&reader, module);
     return graph;

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "daemon/ir/context.h"
-
 enum { DW_TAG_LLVM_ptrauth_type = 0x4300, DEEPEST_SCOPE = 64 };
 
 struct labeller {
@@ -51,15 +49,12 @@ static enum vertex_role role_of_composite(LLVMMetadataRef type)
 
 bool role_of(di_node node, enum vertex_role *role)
 {
-    if (LLVMGetValueKind(node) != LLVMMetadataAsValueValueKind)
-        return false;
-    LLVMMetadataRef raw = LLVMValueAsMetadata(node);
-    switch (LLVMGetMetadataKind(raw)) {
+    switch (di_kind(node)) {
     case LLVMDICompositeTypeMetadataKind:
-        *role = role_of_composite(raw);
+        *role = role_of_composite(node);
         return true;
     case LLVMDIDerivedTypeMetadataKind: {
-        unsigned tag = LLVMGetDINodeTag(raw);
+        unsigned tag = LLVMGetDINodeTag(node);
         bool points = tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
                       tag == DW_TAG_rvalue_reference_type;
         *role = points                            ? VERTEX_POINTER
@@ -90,15 +85,15 @@ bool role_of(di_node node, enum vertex_role *role)
     }
 }
 
-bool is_distinct(di_node node)
+bool is_distinct(LLVMContextRef context, di_node node)
 {
-    g_autofree char *text = ir_take_message(LLVMPrintValueToString(node));
+    g_autofree char *text = di_print(context, node);
     return g_str_has_prefix(text + strcspn(text, "="), "= distinct ");
 }
 
-static hash_id printed_field(di_node node, const char *field)
+static hash_id printed_field(const struct labeller *labeller, di_node node, const char *field)
 {
-    g_autofree char *value = di_printed_field(node, field);
+    g_autofree char *value = di_printed_field(LLVMGetModuleContext(labeller->scratch), node, field);
     return value ? id_of_text(value) : 0;
 }
 
@@ -110,11 +105,10 @@ static hash_id calling_convention(struct labeller *labeller, di_node type)
     unsigned count = di_count(signature);
     g_autofree LLVMMetadataRef *parts = g_new(LLVMMetadataRef, count + 1);
     EACH_OPERAND(part, signature)
-        parts[part.at] = part.node ? LLVMValueAsMetadata(part.node) : NULL;
-    LLVMMetadataRef raw = LLVMValueAsMetadata(type);
+        parts[part.at] = part.node;
     LLVMMetadataRef usual = LLVMDIBuilderCreateSubroutineType(labeller->builder, NULL, parts, count,
-                                                              LLVMDITypeGetFlags(raw));
-    return usual == raw ? 0 : printed_field(type, "cc");
+                                                              LLVMDITypeGetFlags(type));
+    return usual == type ? 0 : printed_field(labeller, type, "cc");
 }
 
 /* The line of a type or function, or 0 where its place does not tell it from others. A member is
@@ -122,12 +116,11 @@ static hash_id calling_convention(struct labeller *labeller, di_node type)
  * with the redeclaration that the compiler saw last or wherever it made up a member. */
 static unsigned telling_line(di_node node)
 {
-    LLVMMetadataRef raw = LLVMValueAsMetadata(node);
     if (di_kind(node) == LLVMDISubprogramMetadataKind)
-        return di_is_type(di_part(node, DI_SCOPE)) ? 0 : LLVMDISubprogramGetLine(raw);
-    bool placed =
-        di_is_type(node) && LLVMGetDINodeTag(raw) != DW_TAG_member && !di_part(node, DI_IDENTIFIER);
-    return placed ? LLVMDITypeGetLine(raw) : 0;
+        return di_is_type(di_part(node, DI_SCOPE)) ? 0 : LLVMDISubprogramGetLine(node);
+    bool placed = di_is_type(node) && LLVMGetDINodeTag(node) != DW_TAG_member &&
+                  !di_part(node, DI_IDENTIFIER);
+    return placed ? LLVMDITypeGetLine(node) : 0;
 }
 
 /* A template's parameters have the names of whichever declaration came last. */
@@ -169,7 +162,7 @@ static hash_id label_of_file(struct labeller *labeller, di_node file)
         return (guintptr)file;
     hash_id label = GPOINTER_TO_SIZE(g_hash_table_lookup(labeller->files, file));
     if (!label) {
-        g_autofree char *spelling = file_spelling(LLVMValueAsMetadata(file));
+        g_autofree char *spelling = file_spelling(file);
         g_autofree char *path = g_canonicalize_filename(spelling, "/");
         label = id_of_text(path);
         g_hash_table_insert(labeller->files, file, ID_KEY(label));
@@ -179,11 +172,10 @@ static hash_id label_of_file(struct labeller *labeller, di_node file)
 
 hash_id label_of_fields(struct labeller *labeller, di_node node)
 {
-    LLVMMetadataRef raw = LLVMValueAsMetadata(node);
-    LLVMMetadataKind kind = LLVMGetMetadataKind(raw);
+    LLVMMetadataKind kind = LLVMGetMetadataKind(node);
     if (kind == LLVMMDTupleMetadataKind)
         return kind;
-    hash_id label = hash_mix(kind, LLVMGetDINodeTag(raw));
+    hash_id label = hash_mix(kind, LLVMGetDINodeTag(node));
     if (!is_template_parameter(kind)) /* LLVM uniques strings */
         label = hash_mix(label, (guintptr)di_text(node, DI_NAME));
     unsigned line = telling_line(node);
@@ -191,13 +183,15 @@ hash_id label_of_fields(struct labeller *labeller, di_node node)
         label = hash_mix(hash_mix(label, line), label_of_file(labeller, di_part(node, DI_FILE)));
     if (!di_is_type(node))
         return label;
-    label = hash_mix(label, (guint64)LLVMDITypeGetAlignInBits(raw) << 32 | LLVMDITypeGetFlags(raw));
+    label =
+        hash_mix(label, (guint64)LLVMDITypeGetAlignInBits(node) << 32 | LLVMDITypeGetFlags(node));
     if (kind == LLVMDISubroutineTypeMetadataKind)
         return hash_mix(label, calling_convention(labeller, node));
     if (kind == LLVMDICompositeTypeMetadataKind)
         return is_in_anonymous_namespace(node) ? (guintptr)node : label;
-    return labeller->address_spaces ? hash_mix(label, printed_field(node, "dwarfAddressSpace"))
-                                    : label;
+    return labeller->address_spaces
+               ? hash_mix(label, printed_field(labeller, node, "dwarfAddressSpace"))
+               : label;
 }
 
 hash_id label_of_name(di_node record)
@@ -208,5 +202,5 @@ hash_id label_of_name(di_node record)
     di_node scope = di_part(record, DI_SCOPE);
     if (!name || (scope && di_kind(scope) != LLVMDIFileMetadataKind))
         return 0;
-    return hash_mix((guintptr)name, LLVMGetDINodeTag(LLVMValueAsMetadata(record)));
+    return hash_mix((guintptr)name, LLVMGetDINodeTag(record));
 }

@@ -28,7 +28,7 @@ bool has_implied_type(di_node node);
 hash_id label_of_name(di_node record);
 
 /* Slow: it prints the node. */
-bool is_distinct(di_node node);
+bool is_distinct(LLVMContextRef context, di_node node);
 
 /* New: a DIFile's folder and name, joined. */
 char *file_spelling(LLVMMetadataRef file);

@@ -29,6 +29,7 @@ struct colouring {
     hash_id *colours;
     guint32 *record_names, *declared_names; /* positions in `namesakes`; 0 stands for no name */
     GArray *namesakes;
+    LLVMContextRef context;
 };
 
 static guint32 *number_names(GArray *namesakes, GHashTable *numbers, const GArray *list)
@@ -76,7 +77,7 @@ static guint take_census(struct colouring *state)
 
 static guint64 declared_size(const struct colouring *state, guint32 declaration)
 {
-    return LLVMDITypeGetSizeInBits(LLVMValueAsMetadata(state->vertices[declaration].node));
+    return LLVMDITypeGetSizeInBits(state->vertices[declaration].node);
 }
 
 /* Declarations of one name differ in where they stand, and in C++ some have a size. */
@@ -106,8 +107,8 @@ static guint32 meaning_of(const struct colouring *state, guint position)
 static hash_id blend(const struct colouring *state, const struct vertex *vertex, hash_id colour)
 {
     EACH_EDGE(edge, state->graph, vertex)
-    if (edge->telling)
-        colour = hash_mix(colour, state->colours[edge->target]);
+        if (edge->telling)
+            colour = hash_mix(colour, state->colours[edge->target]);
     return colour;
 }
 
@@ -153,8 +154,8 @@ static void refine(struct colouring *state, bool through_pointers)
 static bool is_in_place(const struct colouring *state, const guint32 *chosen, guint32 part)
 {
     EACH_EDGE(edge, state->graph, &state->vertices[part])
-    return state->vertices[edge->target].role == VERTEX_RECORD &&
-           chosen[edge->target] == edge->target;
+        return state->vertices[edge->target].role == VERTEX_RECORD &&
+               chosen[edge->target] == edge->target;
     return false;
 }
 
@@ -196,10 +197,9 @@ static void redirect(const struct colouring *state, const guint32 *chosen)
         if (chosen[i] != i)
             continue;
         EACH_EDGE(edge, state->graph, vertex)
-        if (chosen[edge->target] != edge->target)
-            LLVMReplaceMDNodeOperandWith(
-                vertex->node, edge->operand,
-                LLVMValueAsMetadata(state->vertices[chosen[edge->target]].node));
+            if (chosen[edge->target] != edge->target)
+                di_replace(state->context, vertex->node, edge->operand,
+                           state->vertices[chosen[edge->target]].node);
     }
 }
 
@@ -211,13 +211,13 @@ static void reattach(const struct colouring *state, const guint32 *chosen)
     EACH(const struct attachment, attachment, state->graph->attachments) {
         di_node node = state->vertices[chosen[attachment->vertex]].node;
         if (!LLVMIsAFunction(attachment->owner)) {
-            LLVMSetMetadata(attachment->owner, state->graph->allocation_kind, node);
+            LLVMSetMetadata(attachment->owner, state->graph->allocation_kind,
+                            LLVMMetadataAsValue(state->context, node));
             continue;
         }
-        if (!g_hash_table_contains(sound, node) && !is_distinct(node))
+        if (!g_hash_table_contains(sound, node) && !is_distinct(state->context, node))
             g_hash_table_add(sound, node);
-        LLVMSetSubprogram(attachment->owner,
-                          g_hash_table_contains(sound, node) ? LLVMValueAsMetadata(node) : NULL);
+        LLVMSetSubprogram(attachment->owner, g_hash_table_contains(sound, node) ? node : NULL);
     }
 }
 
@@ -230,9 +230,13 @@ void share_debug_types(const GPtrArray *modules)
     g_autofree guint32 *record_names = number_names(namesakes, numbers, types->records);
     g_autofree guint32 *declared_names = number_names(namesakes, numbers, types->declarations);
     g_autofree hash_id *colours = g_new(hash_id, types->vertices->len);
-    struct colouring state = {types,          (const struct vertex *)types->vertices->data,
-                              colours,        record_names,
-                              declared_names, namesakes};
+    struct colouring state = {types,
+                              (const struct vertex *)types->vertices->data,
+                              colours,
+                              record_names,
+                              declared_names,
+                              namesakes,
+                              LLVMGetModuleContext(modules->pdata[0])};
     for (guint i = 0; i < types->vertices->len; i++)
         colours[i] = state.vertices[i].label;
 

@@ -180,7 +180,7 @@ static void visit_alloca(struct walk *walk, LLVMValueRef alloca)
         if (!binding->in_memory || !source_is_record(source_element(binding->variable->type)))
             continue;
         struct site site = site_in_code(walk->scan, walk->function, binding->location);
-        site.line = LLVMDIVariableGetLine(LLVMValueAsMetadata(binding->variable->node));
+        site.line = LLVMDIVariableGetLine(binding->variable->node);
         record_type_use(walk->recorder, &site, binding->variable->type, HOW_ALLOCATION);
         return;
     }

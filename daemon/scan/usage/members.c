@@ -14,6 +14,8 @@ struct member_span members_near(const struct source_type *record, gint64 offset,
         else
             end = middle;
     }
+    while (first > 0 && record->members[first - 1].bit_offset == record->members[first].bit_offset)
+        first--; /* a base, and then an empty one or a first field inside it */
     while (end < record->member_count && record->members[end].bit_offset < offset + size)
         end++;
     return (struct member_span){record->members + first, end - first};

@@ -60,11 +60,23 @@ void tracer_clear(struct tracer *tracer)
     g_hash_table_unref(tracer->alias_records);
 }
 
+/* rustc describes a value by a copy on the stack, which the code never reads. */
+static void learn_from_copy(struct tracer *tracer, const struct binding *binding)
+{
+    LLVMUseRef use = binding->in_memory ? LLVMGetFirstUse(binding->value) : NULL;
+    LLVMValueRef store = use && !LLVMGetNextUse(use) ? LLVMIsAStoreInst(LLVMGetUser(use)) : NULL;
+    if (store && pointee_of(binding->variable->type) && !LLVMIsAConstant(LLVMGetOperand(store, 0)))
+        g_hash_table_insert(tracer->pointees, LLVMGetOperand(store, 0),
+                            pointee_of(binding->variable->type));
+}
+
 void tracer_enter(struct tracer *tracer, struct binding *bindings, size_t count)
 {
     g_hash_table_remove_all(tracer->bindings);
     g_hash_table_remove_all(tracer->pointees);
     index_bindings(tracer->bindings, bindings, count);
+    EACH_RECORD(const struct binding, binding, bindings, tracer->scan->is_rust ? count : 0)
+        learn_from_copy(tracer, binding);
 }
 
 struct source_type *pointee_of(struct source_type *type)
@@ -250,17 +262,18 @@ static void add_base(struct tracer *tracer, LLVMValueRef base, bool bound,
     } else if (LLVMIsAAllocaInst(base)) {
         if (!bound)
             add_object(tracer, LLVMGetAllocatedType(base), trail, places);
-    } else if (LLVMIsAInstruction(base) && known_pointee(tracer, base)) {
+    } else if (!LLVMIsAConstant(base) && known_pointee(tracer, base)) {
         add_typed(places, PLACE_BASE, known_pointee(tracer, base), 0, trail);
     }
 }
 
-static bool has_alias_offsets(const struct source_type *type, di_node record)
+static bool has_alias_offsets(const struct scan *scan, const struct source_type *type,
+                              di_node record)
 {
     if (type->member_count != tbaa_field_count(record) || type->tag == DW_TAG_union_type)
         return false;
     for (unsigned i = 0; i < type->member_count; i++)
-        if (type->members[i].bit_offset / 8 != tbaa_field_offset(record, i) &&
+        if (type->members[i].bit_offset / 8 != tbaa_field_offset(scan->context, record, i) &&
             !type->members[i].bit_field)
             return false;
     return true;
@@ -286,7 +299,7 @@ static struct source_type *find_alias_record(struct scan *scan, const struct tba
 static void add_alias(struct tracer *tracer, LLVMValueRef access, struct places *places)
 {
     struct tbaa_path path;
-    if (!tbaa_path_read(LLVMGetMetadata(access, tracer->tbaa_kind), &path))
+    if (!tbaa_path_read(tracer->scan->context, di_attachment(access, tracer->tbaa_kind), &path))
         return;
     struct place place = {PLACE_ALIAS, .offset = path.offset * 8};
     gpointer known;
@@ -298,7 +311,7 @@ static void add_alias(struct tracer *tracer, LLVMValueRef access, struct places 
     /* A C struct without a tag has no name here: the offsets only confirm another place. */
     EACH_RECORD(const struct place, other, places->found, (size_t)places->count)
         if (!place.type && !path.name && source_is_record(other->type) && !other->type->name &&
-            has_alias_offsets(other->type, path.record))
+            has_alias_offsets(tracer->scan, other->type, path.record))
             place.type = other->type;
     if (!place.type && path.name && !g_str_has_prefix(path.name, "_ZTS") &&
         !identity_records_named(tracer->scan, id_of_ir_name(path.name)))

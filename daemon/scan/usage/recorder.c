@@ -39,7 +39,7 @@ GBytes *recorder_finish(struct recorder *recorder)
 
 struct site site_of_function(struct source_function *function)
 {
-    LLVMMetadataRef node = LLVMValueAsMetadata(function->node);
+    LLVMMetadataRef node = function->node;
     return (struct site){function, .file = LLVMDIScopeGetFile(node),
                          .line = LLVMDISubprogramGetLine(node)};
 }
@@ -81,8 +81,8 @@ struct site site_of_global(struct recorder *recorder, const char *name, const ch
 {
     struct site site = {0};
     if (variable) {
-        site.file = LLVMDIVariableGetFile(LLVMValueAsMetadata(variable));
-        site.line = LLVMDIVariableGetLine(LLVMValueAsMetadata(variable));
+        site.file = LLVMDIVariableGetFile(variable);
+        site.line = LLVMDIVariableGetLine(variable);
     }
     site.global = add_user(recorder, name, symbol, &site,
                            (struct user_record){.is_global = true, .is_exported = exported});

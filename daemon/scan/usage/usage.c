@@ -51,7 +51,7 @@ static void record_variable(struct recorder *recorder, const struct source_varia
     if (!target)
         return;
     struct scan *scan = recorder->scan;
-    LLVMMetadataRef node = LLVMValueAsMetadata(variable->node);
+    LLVMMetadataRef node = variable->node;
     if (variable->function) {
         struct site site = site_of_function(variable->function);
         if (LLVMDIVariableGetLine(node) && LLVMDIVariableGetFile(node))
