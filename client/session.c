@@ -35,9 +35,10 @@ struct session *session_new(const char *folder, bool create)
 {
     g_autofree char *here = g_get_current_dir(), *nearest = NULL;
     folder = folder ? folder : g_getenv("TYPELINK_INDEX");
-    if (!folder || !*folder)
-        folder = nearest = index_above(here);
     struct session *session = g_new0(struct session, 1);
+    session->named = folder && *folder;
+    if (!session->named)
+        folder = nearest = index_above(here);
     session->index = path_resolve(here, folder ? folder : INDEX_NAME);
     session->create = create;
     session->socket = -1;

@@ -6,6 +6,7 @@
 
 typedef struct session {
     char *index; /* the resolved folder */
+    bool named;  /* by the user, rather than found */
     bool create; /* the folder, if it is missing */
     int socket;  /* -1 until the first call */
     int daemon_pid;

@@ -10,6 +10,11 @@ const struct pack_shape shared_shape = {{
     [SHARED_IR_TYPES] = sizeof(struct ir_type_record),
 }};
 
+gint64 bits_or_unknown(guint64 count)
+{
+    return count >> 56 ? UNKNOWN : (gint64)count;
+}
+
 const char *type_kind_name(enum type_kind kind)
 {
     static const char *const names[] = {"struct", "class", "union", "enum"};

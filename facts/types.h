@@ -7,6 +7,9 @@
 
 enum { UNKNOWN = -1 }; /* a size or offset that the input does not tell */
 
+/* Sizes and offsets beyond 2^56 come only from damaged input, and would overflow sums. */
+gint64 bits_or_unknown(guint64 count);
+
 enum type_kind { TYPE_STRUCT, TYPE_CLASS, TYPE_UNION, TYPE_ENUM };
 
 enum type_flag {

@@ -17,7 +17,7 @@ bool type_read(struct db *db, hash_id id, GStringChunk *strings, struct type_row
             .kind = sqlite3_column_int(rows, 4),
             .flags = sqlite3_column_int(rows, 5),
             .align = sqlite3_column_int(rows, 6),
-            .bit_size = sqlite3_column_int64(rows, 7),
+            .bit_size = bits_or_unknown(sqlite3_column_int64(rows, 7)),
         };
     return row->id != 0;
 }
@@ -55,8 +55,8 @@ GArray *members_of_type(struct db *db, hash_id type, GStringChunk *strings)
             .resolved_type = db_column_text(rows, 6, strings),
             .value = db_column_text(rows, 7, strings),
             .target = sqlite3_column_int64(rows, 8),
-            .bit_offset = sqlite3_column_int64(rows, 9),
-            .bit_size = sqlite3_column_int64(rows, 10),
+            .bit_offset = bits_or_unknown(sqlite3_column_int64(rows, 9)),
+            .bit_size = bits_or_unknown(sqlite3_column_int64(rows, 10)),
         };
         g_array_append_val(members, member);
     }

@@ -19,12 +19,8 @@ struct hover {
 /* "12" for whole bytes, "12:3" for three bits more. */
 static void append_bits(GString *out, gint64 bits, bool exact)
 {
-    if (bits < 0)
-        g_string_append_printf(out, "%6s  ", "?");
-    else if (exact || bits % 8)
-        g_string_append_printf(out, "%6" G_GINT64_FORMAT ":%d", bits / 8, (int)(bits % 8));
-    else
-        g_string_append_printf(out, "%6" G_GINT64_FORMAT "  ", bits / 8);
+    g_autofree char *text = bits_column(bits, exact);
+    g_string_append_printf(out, "%8s", text);
 }
 
 static void append_rows(GString *out, const cJSON *type, gint64 start, int depth, int *count)

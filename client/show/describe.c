@@ -84,3 +84,11 @@ char *saving_text(const cJSON *type)
                            json_flag(best, "optimal") ? "" : " (the best order found)",
                            remark ? "; " : "", remark ? remark : "");
 }
+
+char *bits_column(gint64 bits, bool exact)
+{
+    if (bits < 0)
+        return g_strdup("?  ");
+    return exact || bits % 8 ? g_strdup_printf("%" G_GINT64_FORMAT ":%d", bits / 8, (int)(bits % 8))
+                             : g_strdup_printf("%" G_GINT64_FORMAT "  ", bits / 8);
+}

@@ -20,4 +20,7 @@ char *bits_text(gint64 bits);
 
 /* "Reorganized: 16 bytes, which saves 8 bytes", or why not. */
 char *saving_text(const cJSON *type);
+
+/* For a right-aligned column: "12  " for whole bytes unless `exact`, "12:3" for three bits more. */
+char *bits_column(gint64 bits, bool exact);
 #endif

@@ -10,15 +10,10 @@
 
 enum { MOST_PLACES = 4 };
 
-/* "12" for whole bytes, "12:3" for three bits more. */
 static void print_bits(enum style style, gint64 bits, bool exact)
 {
-    if (bits < 0)
-        print(style, "%7s  ", "?");
-    else if (exact || bits % 8)
-        print(style, "%7" G_GINT64_FORMAT ":%d", bits / 8, (int)(bits % 8));
-    else
-        print(style, "%7" G_GINT64_FORMAT "  ", bits / 8);
+    g_autofree char *text = bits_column(bits, exact);
+    print(style, "%9s", text);
 }
 
 static void print_size(enum style style, gint64 bits, bool in_bits)

@@ -143,8 +143,9 @@ static bool is_refused(const char *flag, const char *line)
         return false;
     g_autofree char *whole = g_strdup_printf("'%s'", flag);
     const char *value = strchr(flag, '=');
-    if (strstr(line, whole) || !value++)
+    if (strstr(line, whole) || !value)
         return strstr(line, whole);
+    value++;
     g_autofree char *option = g_strdup_printf("'%.*s'", (int)(value - flag), flag);
     g_autofree char *processor = g_strdup_printf("CPU '%s'", value);
     return strstr(line, option) || strstr(line, processor);

@@ -238,7 +238,7 @@ void linker_ingest_end(struct linker *linker, bool changed)
     quiet_disturb_end(linker->quiet, changed);
 }
 
-enum link_state linker_state(struct linker *linker, const char *program, char **message)
+static enum link_state state_of(struct linker *linker, const char *program, char **message)
 {
     *message = NULL;
     struct db *db = store_read_begin(linker->store, NULL);
@@ -263,6 +263,26 @@ enum link_state linker_state(struct linker *linker, const char *program, char **
     if (now->size > BACKGROUND_SIZE)
         *message = g_strdup("a program of this size is linked only when 'typelink link' asks");
     return LINK_NONE;
+}
+
+/* Several programs, each with its own main(), are not meant to link as one. */
+enum link_state linker_state(struct linker *linker, const char *program, char **message)
+{
+    enum link_state state = state_of(linker, program, message);
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1024);
+    g_autoptr(GPtrArray) programs =
+        !program && state == LINK_FAILED ? list_programs(linker->store, strings) : NULL;
+    for (guint i = 1; programs && i < programs->len && (i == 1 || state != LINK_FAILED); i++) {
+        g_autofree char *own_message = NULL;
+        enum link_state own = state_of(linker, programs->pdata[i], &own_message);
+        if (i > 1 && (own == LINK_DONE || (own == LINK_NONE && !own_message)))
+            continue;
+        state = own;
+        g_free(*message);
+        *message =
+            own_message ? g_strdup_printf("%s: %s", (char *)programs->pdata[i], own_message) : NULL;
+    }
+    return state;
 }
 
 static bool claim(struct linker *linker, char *folder, const struct job *job, GError **error)

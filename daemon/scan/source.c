@@ -2,14 +2,6 @@
 
 #include <string.h>
 
-/* Sizes beyond this come only from damaged input, and would overflow sums. */
-#define LARGEST_BITS (G_GINT64_CONSTANT(1) << 56)
-
-static gint64 bits(guint64 count)
-{
-    return count < LARGEST_BITS ? (gint64)count : UNKNOWN;
-}
-
 /* Each struct that this makes starts with its node. */
 static void *struct_for(struct scan *scan, di_node node, size_t size)
 {
@@ -73,8 +65,8 @@ static struct source_member read_member(struct scan *scan, di_node node)
     struct source_member member = {
         .name = di_text(node, DI_NAME),
         .type = type_part(scan, node),
-        .bit_offset = bits(LLVMDITypeGetOffsetInBits(node)),
-        .bit_size = bits(LLVMDITypeGetSizeInBits(node)),
+        .bit_offset = bits_or_unknown(LLVMDITypeGetOffsetInBits(node)),
+        .bit_size = bits_or_unknown(LLVMDITypeGetSizeInBits(node)),
         .align = LLVMDITypeGetAlignInBits(node) / 8,
         .bit_field = flags & LLVMDIFlagBitField,
     };
@@ -224,7 +216,7 @@ static void read_type(struct scan *scan, struct source_type *type)
     type->tag = LLVMGetDINodeTag(type->node);
     type->shape = shape_of(LLVMGetMetadataKind(type->node), type->tag);
     type->name = di_text(type->node, DI_NAME);
-    type->bit_size = bits(LLVMDITypeGetSizeInBits(type->node));
+    type->bit_size = bits_or_unknown(LLVMDITypeGetSizeInBits(type->node));
     type->align = LLVMDITypeGetAlignInBits(type->node) / 8;
     type->vector = flags & LLVMDIFlagVector;
     type->base = type_part(scan, type->node);

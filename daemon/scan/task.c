@@ -1,7 +1,5 @@
 #include "daemon/scan/task.h"
 
-#include <string.h>
-
 #include "daemon/ir/format.h"
 #include "daemon/ir/load.h"
 #include "daemon/scan/scan.h"
@@ -31,7 +29,7 @@ static GVariant *scan_file_task(GVariant *request, GError **error)
         return NULL;
     g_autoptr(module_facts) facts = g_new0(struct module_facts, 1);
     facts->content = bitcode_content_name(input);
-    if (strcmp(facts->content, known_content) == 0)
+    if (g_str_has_prefix(known_content, facts->content))
         return g_variant_new("()");
 
     g_autoptr(ir_context) context = ir_context_new();
@@ -41,6 +39,10 @@ static GVariant *scan_file_task(GVariant *request, GError **error)
     facts->warning = loaded.warning;
     g_autoptr(GBytes) bitcode =
         loaded.rewritten ? ir_write_bitcode(loaded.module) : g_bytes_ref(input);
+    if (loaded.rewritten) {
+        g_autofree char *of_input = facts->content, *of_bitcode = bitcode_content_name(bitcode);
+        facts->content = g_strconcat(of_input, of_bitcode, NULL);
+    }
     facts->bitcode_size = g_bytes_get_size(bitcode);
     g_autofree char *folder = g_path_get_dirname(path);
     scan_module(loaded.module, folder, memory_for(batch), facts);

@@ -23,11 +23,11 @@ def test_a_damaged_replacement_is_refused_by_name_and_the_rest_goes_in(project, 
     assert sizes(project) == {"whole": 16, "before": 4, "after": 4}
 
 
-def module_with(nodes, loaded):
+def module_with(nodes):
     """Text IR with a global `odd` of the type !10, which `nodes` describe from there on."""
     return "\n".join([
         "@odd = global i64 0, !dbg !3",
-        "define i64 @peek() !dbg !6 {\n%value = load i64, ptr @odd, !dbg !8\nret i64 %value\n}" if loaded else "",
+        "define i64 @peek() !dbg !6 {\n%value = load i64, ptr @odd, !dbg !8\nret i64 %value\n}",
         "!llvm.dbg.cu = !{!0}", "!llvm.module.flags = !{!2}",
         "!0 = distinct !DICompileUnit(language: DW_LANG_C_plus_plus, file: !1, emissionKind: FullDebug, "
         "globals: !{!3})",
@@ -86,7 +86,6 @@ ODD = {
     "huge offsets": [struct("Odd", 5, extra=", offset: 9223372036854775807")
                      .replace("1, size: 64", f"1, size: {2 ** 64 - 1}")],
 }
-NEVER_LOADED = {"hold each other", "doubling"}
 QUERIES = [("status", {}), ("types", {"layout": True, "limit": 20}), ("ir-types", {}), ("dead-fields", {"limit": 20}),
            ("conflicts", {}), ("show", {"type": "Odd", "reorganize": True}), ("show", {"type": "Odd", "format": "c"}),
            ("show", {"type": "Odd", "format": "svg"}), ("global", {"name": "odd"}),
@@ -99,7 +98,7 @@ def test_odd_metadata_does_no_harm_to_later_queries(project, shape):
     project.env["TYPELINK_WORKER_SECONDS"] = "20"
     add_module(project, "sound")
     pid, address = daemon_of(project)
-    done = project.run("add", project.write("odd.ll", module_with(ODD[shape], shape not in NEVER_LOADED)))
+    done = project.run("add", project.write("odd.ll", module_with(ODD[shape])))
     assert done.returncode == 0, done.stderr
     with Rpc(address) as rpc:
         for method, params in QUERIES:

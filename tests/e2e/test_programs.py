@@ -24,6 +24,7 @@ def test_each_program_has_its_own_main_and_order(project):
         text = (project.folder / "out.ll").read_text()
         assert f"@main = global i32 {main}" in text and f"@w = weak global i32 {winner}" in text
     project("link", "-o", "out.ll", status=1)
+    assert project("status")["link"] == {"state": "done", "message": None}
 
     assert programs(project("program", "remove", "one")) == {"two": both["two"]}
     assert project("modules")["total"] == 3

@@ -39,7 +39,7 @@ LLVMModuleRef cached_parse(struct ir_context *context, const char *path, GError 
 static bool has_content(GBytes *bytes, const char *content)
 {
     g_autofree char *actual = bytes ? bitcode_content_name(bytes) : NULL;
-    return g_strcmp0(actual, content) == 0;
+    return actual && g_str_has_suffix(content, actual);
 }
 
 /* What ingest would keep of these bytes, or NULL when they are no valid module. */
@@ -60,10 +60,7 @@ static GBytes *sound_bitcode(const char *kept_path, const char *module_path, con
         return g_steal_pointer(&kept);
     g_autoptr(GBytes) original = ir_read_input(module_path, NULL);
     g_autoptr(GBytes) remade = original ? as_kept(original) : NULL;
-    if (has_content(original, content) || has_content(remade, content))
-        return g_steal_pointer(&remade);
-    /* Text IR is kept as bitcode under the hash of the text, so only the verifier can judge it. */
-    return kept && g_bytes_get_size(kept) ? as_kept(kept) : NULL;
+    return has_content(remade, content) ? g_steal_pointer(&remade) : NULL;
 }
 
 LLVMModuleRef piece_parse(struct ir_context *context, GVariant *file, GError **error)

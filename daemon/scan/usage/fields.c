@@ -17,7 +17,8 @@ struct descent {
     const struct touch *touch;
     gint64 size; /* one bit where the touch has no size */
     bool indexed;
-    bool copies;     /* it moves bytes without regard to fields */
+    bool copies; /* it moves bytes without regard to fields */
+    int records_entered;
     guint32 reached; /* the places that have been passed, as bits */
 };
 
@@ -94,6 +95,12 @@ static bool is_floating(const struct source_type *type)
            strcmp(name, "f64") == 0;
 }
 
+static bool needs_all_bits(const struct touch *touch)
+{
+    guint64 all = touch->size >= 64 ? ALL_BITS : (G_GUINT64_CONSTANT(1) << touch->size) - 1;
+    return (touch->bits & all) == all;
+}
+
 static int scalar_fit(const struct touch *touch, const struct source_member *member,
                       const struct source_type *type, gint64 offset)
 {
@@ -102,9 +109,8 @@ static int scalar_fit(const struct touch *touch, const struct source_member *mem
     bool same_kind = kind == LLVMPointerTypeKind
                          ? type->shape == SHAPE_POINTER
                          : (kind == LLVMIntegerTypeKind) == integer && type->shape != SHAPE_POINTER;
-    guint64 all = touch->size >= 64 ? ALL_BITS : (G_GUINT64_CONSTANT(1) << touch->size) - 1;
-    bool same_size = member->bit_field ? (touch->bits & all) != all
-                                       : offset == 0 && type->bit_size == touch->size;
+    bool same_size =
+        member->bit_field ? !needs_all_bits(touch) : offset == 0 && type->bit_size == touch->size;
     return FITS_AT_ALL + (same_kind ? FITS_KIND : 0) + (same_size ? FITS_SIZE : 0);
 }
 
@@ -122,7 +128,7 @@ static bool is_touched(const struct descent *descent, const struct source_type *
     return (descent->touch->bits & below_end) >> MAX(start, 0) != 0;
 }
 
-static int fit(const struct descent *descent, const struct source_member *member, gint64 offset,
+static int fit(struct descent *descent, const struct source_member *member, gint64 offset,
                int depth)
 {
     const struct touch *touch = descent->touch;
@@ -135,6 +141,8 @@ static int fit(const struct descent *descent, const struct source_member *member
     if (!source_is_record(type))
         return score + (touch->scalar ? scalar_fit(touch, member, type, offset) : FITS_AT_ALL);
     int best = FITS_AT_ALL;
+    if (descent->records_entered++ > MOST_RECORDS_ENTERED)
+        return best;
     struct member_span near = members_near(type, offset, descent->size);
     EACH_RECORD(const struct source_member, inner, near.first, near.count)
         if (is_touched(descent, type, inner, offset))
@@ -145,7 +153,7 @@ static int fit(const struct descent *descent, const struct source_member *member
     return score + best - passed_over;
 }
 
-static int arm_fit(const struct descent *descent, const struct source_member *arm, gint64 offset)
+static int arm_fit(struct descent *descent, const struct source_member *arm, gint64 offset)
 {
     gint64 inner = offset;
     struct source_type *type = member_enter(arm, &inner);
@@ -241,7 +249,7 @@ static void descend(struct descent *descent, struct source_type *record, gint64 
     for (int i = 0; i < descent->places->count; i++)
         if (descent->places->found[i].type == record && descent->places->found[i].offset == offset)
             descent->reached |= 1U << i;
-    if (trace.depth > DEEPEST_FIELD)
+    if (trace.depth > DEEPEST_FIELD || descent->records_entered++ > MOST_RECORDS_ENTERED)
         return;
     struct scan *scan = descent->recorder->scan;
     if (record == trace.owner && covers(descent, record, offset)) {
@@ -273,6 +281,21 @@ static bool has_selection(const struct places *places)
     return false;
 }
 
+/* The only member that the bits overlap. Sets `several` when there are more. */
+static const struct source_member *only_member(const struct source_type *record, gint64 offset,
+                                               gint64 size, bool *several)
+{
+    const struct source_member *found = NULL;
+    struct member_span near = members_near(record, offset, size);
+    EACH_RECORD(const struct source_member, member, near.first, near.count) {
+        if (!member_overlaps(record, member, offset, size))
+            continue;
+        *several |= found != NULL;
+        found = member;
+    }
+    return *several ? NULL : found;
+}
+
 /* Whether a scalar only carries a small struct, as when one is passed or copied in a register. */
 static bool carries_object(const struct places *places, const struct place *place,
                            const struct touch *touch)
@@ -280,25 +303,16 @@ static bool carries_object(const struct places *places, const struct place *plac
     LLVMTypeKind kind = LLVMGetTypeKind(touch->scalar);
     if (places->coerced || kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind)
         return true;
-    guint64 all = touch->size >= 64 ? ALL_BITS : (G_GUINT64_CONSTANT(1) << touch->size) - 1;
-    struct source_type *type = place->type;
-    if ((touch->bits & all) != all || !type || type->tag == DW_TAG_union_type)
-        return false;
-    /* It spans fields when its last bit lies in another scalar than its first. */
-    struct member_span near = members_near(type, place->offset, touch->size);
-    int spanned = 0;
-    EACH_RECORD(const struct source_member, member, near.first, near.count) {
-        gint64 offset = place->offset;
-        if (!member_overlaps(type, member, offset, touch->size))
-            continue;
-        struct place inner = {.type = member_enter(member, &offset)};
-        inner.offset = offset;
-        if (++spanned > 1 ||
-            (source_is_record(inner.type) && inner.type != type && near.count < 64 &&
-             inner.type->bit_size <= type->bit_size && carries_object(places, &inner, touch)))
-            return true;
+    const struct source_type *type = needs_all_bits(touch) ? place->type : NULL;
+    gint64 offset = place->offset;
+    bool several = false;
+    for (int depth = 0;
+         depth < DEEPEST_FIELD && source_is_record(type) && type->tag != DW_TAG_union_type;
+         depth++) {
+        const struct source_member *member = only_member(type, offset, touch->size, &several);
+        type = member ? member_enter(member, &offset) : NULL;
     }
-    return false;
+    return several;
 }
 
 static void record_place(struct descent *descent, const struct place *place, unsigned flags)

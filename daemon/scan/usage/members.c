@@ -78,11 +78,13 @@ struct probe {
     gint64 goal_offset;
     struct source_type *found;
     bool in_array, undecided;
+    int records_entered;
 };
 
 static bool run_probe(struct probe *probe, struct source_type *type, gint64 offset, int depth)
 {
-    if (!type || depth > DEEPEST_MEMBER)
+    probe->records_entered += source_is_record(type);
+    if (!type || depth > DEEPEST_MEMBER || probe->records_entered > MOST_RECORDS_ENTERED)
         return false;
     if (probe->visit(probe, type, offset))
         return true;

@@ -3,6 +3,10 @@
 #define TL_DAEMON_SCAN_USAGE_MEMBERS_H
 #include "daemon/scan/ir_structs.h"
 
+/* Bounds one walk into a type. Unions that each hold the next twice would double it at each level.
+ */
+enum { MOST_RECORDS_ENTERED = 1 << 16 };
+
 /* The members of `record` that may overlap `size` bits at `offset`; a superset. */
 struct member_span {
     const struct source_member *first;
