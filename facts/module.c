@@ -5,7 +5,8 @@
 #include "facts/types.h"
 #include "facts/usage.h"
 
-/* Each blob is boxed, which makes GVariant align it for its records. */
+/* A blob travels as 64-bit words: GVariant then aligns it, and checks an eighth as many elements.
+ */
 #define MESSAGE_TYPE "(smsmsmsmsmsmsxbuvvvv)"
 
 const char *precision_name(enum precision precision)
@@ -34,7 +35,7 @@ void module_facts_free(struct module_facts *facts)
 
 static GVariant *blob_encode(GBytes *bytes)
 {
-    return g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, bytes, true);
+    return g_variant_new_from_bytes(G_VARIANT_TYPE("at"), bytes, true);
 }
 
 static GBytes *blob_decode(GVariant *boxed)

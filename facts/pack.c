@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* The header is followed by each section, padded to eight bytes, and then by the strings. */
+/* The header is followed by each section and then the strings, each padded to eight bytes. */
 struct header {
     guint32 counts[PACK_MOST_SECTIONS];
     guint64 strings_size;
@@ -50,7 +50,7 @@ text_ref pack_add_text(struct pack_builder *builder, const char *text)
 
 GBytes *pack_finish(const struct pack_builder *builder)
 {
-    struct header header = {.strings_size = builder->strings->len};
+    struct header header = {.strings_size = padded(builder->strings->len)};
     for (int i = 0; i < PACK_MOST_SECTIONS; i++)
         header.counts[i] = builder->sections[i]->len;
     GString *bytes = g_string_new_len((const char *)&header, sizeof header);
@@ -61,6 +61,7 @@ GBytes *pack_finish(const struct pack_builder *builder)
         g_string_append_len(bytes, (const char[8]){0}, padded(size) - size);
     }
     g_string_append_len(bytes, builder->strings->str, builder->strings->len);
+    g_string_append_len(bytes, (const char[8]){0}, header.strings_size - builder->strings->len);
     return g_string_free_to_bytes(bytes);
 }
 
