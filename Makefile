@@ -3,7 +3,7 @@ VERSION := 0.1.0
 LLVM_MAJOR := 22
 LLVM_CONFIG ?= llvm-config-$(LLVM_MAJOR)
 BUILD ?= build
-# LLVM spends a fifth of its reading time in malloc. Empty it to use the C library's.
+# LLVM spends much of its time in malloc. Empty it to use the C library's.
 ALLOCATOR ?= -Wl,--push-state,--no-as-needed -lmimalloc -Wl,--pop-state
 CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3

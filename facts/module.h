@@ -9,7 +9,7 @@ enum precision { PRECISION_EXACT, PRECISION_INFERRED, PRECISION_NONE };
 const char *precision_name(enum precision precision);
 
 struct module_facts {
-    char *content; /* the hash of its bytes, then that of the kept bitcode if it differs */
+    char *content; /* names the kept bitcode; see store/bitcode.h */
     char *source, *producer, *triple, *data_layout;
     char *language; /* "c", "c++", "rust" or "other"; NULL without debug info */
     char *warning;

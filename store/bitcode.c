@@ -23,6 +23,19 @@ char *bitcode_content_name(GBytes *bytes)
     return g_strdup_printf(ID_FORMAT ID_FORMAT, hash.high64, hash.low64);
 }
 
+bool bitcode_came_from(const char *content, const char *input_name)
+{
+    return g_str_has_prefix(content, input_name) && !g_str_has_suffix(content, LOST_SUFFIX);
+}
+
+bool bitcode_matches(const char *content, GBytes *bytes)
+{
+    g_autofree char *name = bytes ? bitcode_content_name(bytes) : NULL;
+    size_t digits = strcspn(content, ".");
+    return name && digits >= NAME_DIGITS &&
+           strncmp(content + digits - NAME_DIGITS, name, NAME_DIGITS) == 0;
+}
+
 char *bitcode_path(const char *index, const char *content)
 {
     return g_build_filename(index, FOLDER, content, NULL);
@@ -43,10 +56,11 @@ bool bitcode_keep(const char *index, const char *content, GBytes *bytes, GError 
 /* A copy or its temporary file. The index may be a folder in which the user keeps bitcode too. */
 static bool is_ours(const char *name)
 {
+    size_t digits = strspn(name, "0123456789abcdef");
+    bool is_content = digits == NAME_DIGITS || digits == 2 * NAME_DIGITS;
     return !strchr(name, '/') &&
            (g_str_has_prefix(name, IO_PASSING_PREFIX) ||
-            (strspn(name, "0123456789abcdef") == NAME_DIGITS &&
-             (!name[NAME_DIGITS] || strlen(name + NAME_DIGITS) == strlen(".XXXXXX"))));
+            (is_content && (!name[digits] || strlen(name + digits) == strlen(".XXXXXX"))));
 }
 
 static GPtrArray *list_kept(const char *index)

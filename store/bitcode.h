@@ -6,6 +6,12 @@
 /* The name under which these bytes are kept. */
 char *bitcode_content_name(GBytes *bytes);
 
+/* A module's `content` is the name of its input, followed by that of the kept bitcode where the two
+ * differ, as for text IR. These ask whether a sound copy was made from that input, and whether the
+ * bytes (which may be NULL) are that copy. */
+bool bitcode_came_from(const char *content, const char *input_name);
+bool bitcode_matches(const char *content, GBytes *bytes);
+
 char *bitcode_path(const char *index, const char *content);
 
 /* Needs no database, so a worker can call it. */

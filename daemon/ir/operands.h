@@ -1,7 +1,7 @@
 /* daemon/ir/operands.h: reads the operands and strings of metadata straight from LLVM's memory.
  *
  * This is the one place that goes around the C API. The API hands out an operand only inside a
- * wrapper, which it allocates, hashes and later frees: in all, a third as much again as parsing.
+ * wrapper, which it allocates, hashes and later frees, for each of thousands of nodes a module.
  * The layouts are those of the one major version that typelink builds with, and each worker checks
  * them against the API when it starts. */
 #ifndef TL_DAEMON_IR_OPERANDS_H

@@ -29,7 +29,7 @@ static GVariant *scan_file_task(GVariant *request, GError **error)
         return NULL;
     g_autoptr(module_facts) facts = g_new0(struct module_facts, 1);
     facts->content = bitcode_content_name(input);
-    if (g_str_has_prefix(known_content, facts->content))
+    if (bitcode_came_from(known_content, facts->content))
         return g_variant_new("()");
 
     g_autoptr(ir_context) context = ir_context_new();

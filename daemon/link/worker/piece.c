@@ -36,12 +36,6 @@ LLVMModuleRef cached_parse(struct ir_context *context, const char *path, GError 
     return bytes ? parse(context, bytes, path, error) : NULL;
 }
 
-static bool has_content(GBytes *bytes, const char *content)
-{
-    g_autofree char *actual = bytes ? bitcode_content_name(bytes) : NULL;
-    return actual && g_str_has_suffix(content, actual);
-}
-
 /* What ingest would keep of these bytes, or NULL when they are no valid module. */
 static GBytes *as_kept(GBytes *input)
 {
@@ -56,11 +50,11 @@ static GBytes *as_kept(GBytes *input)
 static GBytes *sound_bitcode(const char *kept_path, const char *module_path, const char *content)
 {
     g_autoptr(GBytes) kept = map(kept_path, NULL);
-    if (has_content(kept, content))
+    if (bitcode_matches(content, kept))
         return g_steal_pointer(&kept);
     g_autoptr(GBytes) original = ir_read_input(module_path, NULL);
     g_autoptr(GBytes) remade = original ? as_kept(original) : NULL;
-    return has_content(remade, content) ? g_steal_pointer(&remade) : NULL;
+    return bitcode_matches(content, remade) ? g_steal_pointer(&remade) : NULL;
 }
 
 LLVMModuleRef piece_parse(struct ir_context *context, GVariant *file, GError **error)
