@@ -307,7 +307,7 @@ static bool carries_object(const struct places *places, const struct place *plac
     gint64 offset = place->offset;
     bool several = false;
     for (int depth = 0;
-         depth < DEEPEST_FIELD && source_is_record(type) && type->tag != DW_TAG_union_type;
+         depth < DEEPEST_FIELD && type && source_is_record(type) && type->tag != DW_TAG_union_type;
          depth++) {
         const struct source_member *member = only_member(type, offset, touch->size, &several);
         type = member ? member_enter(member, &offset) : NULL;
