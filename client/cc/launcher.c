@@ -133,8 +133,7 @@ static int run_both(struct launch *launch, char **words)
 static void place_new_index(struct session *session, const char *directory)
 {
     g_autofree char *here = g_build_filename(directory, ".typelink", NULL);
-    const char *chosen = g_getenv("TYPELINK_INDEX");
-    if ((chosen && *chosen) || strcmp(session->index, here) != 0 || !path_is_gone(here))
+    if (session->named || strcmp(session->index, here) != 0 || !path_is_gone(here))
         return;
     g_autofree char *root = build_root(directory);
     g_free(session->index);

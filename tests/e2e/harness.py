@@ -16,6 +16,8 @@ BUILD = Path(os.environ.get("TYPELINK_BUILD", ROOT / "build"))
 CLIENT = str(BUILD / "typelink")
 DAEMON = str(BUILD / "typelinkd")
 CLANG = "clang-22"
+# The make that runs the tests must not steer the builds that they run.
+SET_BY_MAKE = {"MAKEFLAGS", "MAKELEVEL", "MFLAGS", "CC", "CFLAGS", "CPPFLAGS", "LDFLAGS"}
 
 
 def wait_until(condition, seconds=30):
@@ -68,7 +70,8 @@ class Project:
     def __init__(self, folder):
         self.folder = Path(folder).resolve()
         self.index = self.folder / ".typelink"
-        self.env = {**os.environ, "TYPELINK_INDEX": str(self.index)}
+        self.env = {key: value for key, value in os.environ.items() if key not in SET_BY_MAKE}
+        self.env["TYPELINK_INDEX"] = str(self.index)
 
     def write(self, name, content):
         path = self.folder / name

@@ -104,7 +104,9 @@ def test_adding_again_repairs_a_copy_that_a_power_cut_spoiled(project, length, c
     else:
         copy.write_bytes(whole[:length])
     assert sizes(project) == {"cut": 4}
+    (project.folder / "cut.ll").rename(project.folder / "away")  # or the link would read that
     assert "cut.ll" in project.run("link", "-o", "out.bc").stderr and not (project.folder / "out.bc").exists()
+    (project.folder / "away").rename(project.folder / "cut.ll")
     assert project(*command)["replaced"] == 1
     assert copy.read_bytes() == whole and project("link", "-o", "out.bc")["modules"] == 1
     assert project(*command)["unchanged"] == 1

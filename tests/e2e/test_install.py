@@ -23,8 +23,7 @@ SOURCE = """
 
 def make(project, *arguments):
     """Runs make on the programs as they were built, whatever flags that took."""
-    env = {key: value for key, value in project.env.items() if not key.startswith("MAKE")}
-    project.tool("make", "-C", ROOT, "-o", "all", f"BUILD={BUILD}", *arguments, env=env)
+    project.tool("make", "-C", ROOT, "-o", "all", f"BUILD={BUILD}", *arguments)
 
 
 def files_below(folder):

@@ -221,8 +221,8 @@ static void put_fields(struct decoder *decoder, struct fields *fields,
         }
         const struct source_type *inner = definition_of(decoder, member->type);
         if (at == UNKNOWN)
-            decoder_unknown(decoder,
-                            "the place of a virtual base is in a vtable that no module defines");
+            cJSON_Delete(decoder_unknown(
+                decoder, "the place of a virtual base is in a vtable that no module defines"));
         else if (inner && (member->kind != MEMBER_VIRTUAL_BASE ||
                            g_hash_table_add(fields->virtual_bases, ID_KEY(inner->key))))
             put_fields(decoder, fields, inner, at);
