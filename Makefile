@@ -3,8 +3,6 @@ VERSION := 0.1.0
 LLVM_MAJOR := 22
 LLVM_CONFIG ?= llvm-config-$(LLVM_MAJOR)
 BUILD ?= build
-# LLVM spends much of its time in malloc. Empty it to use the C library's.
-ALLOCATOR ?= -Wl,--push-state,--no-as-needed -lmimalloc -Wl,--pop-state
 CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
 JOBS := $(shell nproc)
@@ -37,7 +35,7 @@ $(BUILD)/typelink: $(call objects,$(CLIENT_SOURCES) $(COMMON_SOURCES))
 
 $(BUILD)/typelinkd: $(call objects,$(DAEMON_SOURCES) $(COMMON_SOURCES))
 	@echo "  LD $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(ALLOCATOR) $(DAEMON_LIBS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(DAEMON_LIBS)
 
 $(BUILD)/obj/%.o: %.c Makefile | check-llvm
 	@mkdir -p $(@D)

@@ -5,7 +5,7 @@ ASAN_FLAGS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # $(call sanitized_make,FOLDER,FLAGS)
 sanitized_make = $(MAKE) --no-print-directory -j$(JOBS) BUILD=$(BUILD)/$(1) CC=$(SANITIZER_CC) \
-                 CFLAGS='$(SANITIZER_CFLAGS) $(2)' CPPFLAGS=-DTYPELINK_SANITIZED ALLOCATOR=
+                 CFLAGS='$(SANITIZER_CFLAGS) $(2)' CPPFLAGS=-DTYPELINK_SANITIZED
 
 CONCURRENT_TESTS := tests/e2e/test_clients.py tests/e2e/test_protocol.py tests/e2e/test_concurrency.py
 

@@ -58,6 +58,19 @@ void worker_free(struct worker *worker)
     g_free(worker);
 }
 
+/* LLVM spends much of its time in malloc, and a large link in TLB misses. The daemon itself keeps
+ * the C library's allocator: mimalloc takes a millisecond to set up each request's thread. */
+static GStrv worker_environment(void)
+{
+    GStrv variables = g_get_environ();
+#ifndef TYPELINK_SANITIZED
+    variables = g_environ_setenv(variables, "LD_PRELOAD", "libmimalloc.so.2", false);
+    variables = g_environ_setenv(variables, "MIMALLOC_LARGE_OS_PAGES", "1", false);
+    variables = g_environ_setenv(variables, "G_SLICE", "always-malloc", false);
+#endif
+    return variables;
+}
+
 static bool spawn(struct worker *worker, int channel, int lifeline)
 {
     posix_spawn_file_actions_t actions;
@@ -71,7 +84,8 @@ static bool spawn(struct worker *worker, int channel, int lifeline)
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     posix_spawn_file_actions_addclosefrom_np(&actions, WORKER_LIFELINE + 1);
     char *arguments[] = {"typelinkd", "--worker", NULL};
-    errno = posix_spawn(&worker->pid, "/proc/self/exe", &actions, NULL, arguments, environ);
+    g_auto(GStrv) environment = worker_environment();
+    errno = posix_spawn(&worker->pid, "/proc/self/exe", &actions, NULL, arguments, environment);
     bool started = errno == 0;
     posix_spawn_file_actions_destroy(&actions);
     return started;
