@@ -1,6 +1,7 @@
 #include "daemon/link/build.h"
 
 #include <stdatomic.h>
+#include <unistd.h>
 #include <uv.h>
 
 #include "common/error.h"
@@ -33,6 +34,13 @@ static char *link_in_worker(const struct build *build, enum stage stage, const c
     return path ? g_variant_dup_string(path, NULL) : NULL;
 }
 
+/* Takes `error`, and keeps the first. */
+static void note_error(struct build *build, GError *error)
+{
+    if (!atomic_compare_exchange_strong(&build->error, &(GError *){NULL}, error))
+        g_error_free(error);
+}
+
 static bool is_abandoned(void *owner)
 {
     struct build *build = owner;
@@ -52,8 +60,8 @@ static void link_missing_runs(void *owner)
         if (path)
             job_progress(build->job, "linking modules", build->modules_done += run->count,
                          build->modules_missing);
-        else if (!atomic_compare_exchange_strong(&build->error, &(GError *){NULL}, error))
-            g_error_free(error);
+        else
+            note_error(build, error);
     }
 }
 
@@ -62,7 +70,7 @@ static int largest_first(const void *a, const void *b)
     return COMPARE((*(const struct run *const *)b)->size, (*(const struct run *const *)a)->size);
 }
 
-static bool link_runs(struct build *build, GError **error)
+static void find_missing_runs(struct build *build)
 {
     EACH(struct run, run, build->plan->runs) {
         char *path = cache_find_sound(build->plan->folder, run->key);
@@ -72,21 +80,58 @@ static bool link_runs(struct build *build, GError **error)
             build->modules_missing += run->count;
         }
     }
-    if (!build->missing->len)
-        return true;
     g_ptr_array_sort(build->missing, largest_first);
-    job_progress(build->job, "linking modules", 0, build->modules_missing);
-    guint wanted = MIN(build->missing->len, limit(LIMIT_JOBS)) - 1, started = 0;
+    if (build->missing->len)
+        job_progress(build->job, "linking modules", 0, build->modules_missing);
+}
+
+/* The joining worker would wait for ever for a run that failed, or that someone has deleted. */
+static bool is_join_abandoned(void *owner)
+{
+    struct build *build = owner;
+    for (guint i = 0; build->modules_done == build->modules_missing && i < build->paths->len; i++) {
+        GError *error = NULL;
+        if (access(build->paths->pdata[i], F_OK) != 0 &&
+            !fail_errno(&error, ERROR_STORAGE, "cannot read %s", (char *)build->paths->pdata[i]))
+            note_error(build, error);
+    }
+    return is_abandoned(build);
+}
+
+static void pass_progress_on(void *owner, const char *stage, guint done, guint total)
+{
+    job_progress(((struct build *)owner)->job, stage, done, total);
+}
+
+static char *join_runs(struct build *build)
+{
+    GVariantBuilder pieces = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" PIECE_FORMAT));
+    EACH(const struct run, run, build->plan->runs)
+        g_variant_builder_add(&pieces, PIECE_FORMAT, build->plan->folder, run->key, "", NULL);
+    GError *error = NULL;
+    char *path =
+        link_in_worker(build, STAGE_PROGRAM, build->plan->key, g_variant_builder_end(&pieces),
+                       &(struct job){is_join_abandoned, pass_progress_on, build}, &error);
+    if (!path)
+        note_error(build, error);
+    return path;
+}
+
+/* The join starts on the first core that has no run left to take, and reads the finished runs while
+ * the last ones are being linked. */
+static char *link_in_runs(struct build *build)
+{
+    find_missing_runs(build);
+    guint wanted = MIN(build->missing->len, limit(LIMIT_JOBS) - 1), started = 0;
     g_autofree uv_thread_t *threads = g_new(uv_thread_t, wanted);
     while (started < wanted && uv_thread_create(&threads[started], link_missing_runs, build) == 0)
         started++;
-    link_missing_runs(build);
+    if (started < build->missing->len)
+        link_missing_runs(build);
+    char *path = build->error ? NULL : join_runs(build);
     EACH_RECORD(uv_thread_t, thread, threads, started)
         uv_thread_join(thread);
-    if (!build->error)
-        return true;
-    g_propagate_error(error, build->error);
-    return false;
+    return path;
 }
 
 char *build_program(const struct plan *plan, enum priority priority, const struct job *job,
@@ -99,12 +144,10 @@ char *build_program(const struct plan *plan, enum priority priority, const struc
     if (plan->runs->len == 1)
         return link_in_worker(&build, STAGE_PROGRAM, plan->key,
                               plan_pieces(plan, 0, plan->modules->len), job, error);
-    if (!link_runs(&build, error))
-        return NULL;
+    g_autofree char *path = link_in_runs(&build);
     *runs_linked = missing->len;
-    GVariantBuilder pieces = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" PIECE_FORMAT));
-    EACH_POINTER(const char, path, paths)
-        g_variant_builder_add(&pieces, PIECE_FORMAT, path, "", "", NULL);
-    return link_in_worker(&build, STAGE_PROGRAM, plan->key, g_variant_builder_end(&pieces), job,
-                          error);
+    if (!build.error)
+        return g_steal_pointer(&path);
+    g_propagate_error(error, build.error);
+    return NULL;
 }

@@ -11,8 +11,8 @@ enum hint {
 };
 #define HINTS_FORMAT "a(ys)" /* enum hint, symbol */
 
-/* A file to link: its path, the module's own path, its content name, and its hints. The last three
- * are empty for a run. */
+/* A file to link: its path, the module's own path, its content name, and its hints. A run has only
+ * its cache folder and its key, and may be unfinished: the worker then waits for it. */
 #define PIECE_FORMAT "(sss" HINTS_FORMAT ")"
 
 enum stage {

@@ -7,6 +7,7 @@
 #include "common/error.h"
 #include "daemon/ir/format.h"
 #include "daemon/ir/load.h"
+#include "daemon/link/cache.h"
 #include "daemon/link/protocol.h"
 #include "daemon/worker/task.h"
 #include "store/bitcode.h"
@@ -36,6 +37,15 @@ LLVMModuleRef cached_parse(struct ir_context *context, const char *path, GError 
     return bytes ? parse(context, bytes, path, error) : NULL;
 }
 
+static LLVMModuleRef run_parse(struct ir_context *context, const char *folder, const char *key,
+                               GError **error)
+{
+    g_autofree char *path = NULL;
+    while (!(path = cache_find(folder, key)))
+        g_usleep(10 * G_TIME_SPAN_MILLISECOND);
+    return cached_parse(context, path, error);
+}
+
 /* What ingest would keep of these bytes, or NULL when they are no valid module. */
 static GBytes *as_kept(GBytes *input)
 {
@@ -62,7 +72,7 @@ LLVMModuleRef piece_parse(struct ir_context *context, GVariant *file, GError **e
     const char *path, *module_path, *content;
     g_variant_get(file, "(&s&s&s@" HINTS_FORMAT ")", &path, &module_path, &content, NULL);
     if (!*content)
-        return cached_parse(context, path, error);
+        return run_parse(context, path, module_path, error);
     g_autoptr(GBytes) bytes = sound_bitcode(path, module_path, content);
     if (bytes)
         return parse(context, bytes, module_path, error);
