@@ -58,14 +58,13 @@ void worker_free(struct worker *worker)
     g_free(worker);
 }
 
-/* LLVM spends much of its time in malloc, and a large link in TLB misses. The daemon itself keeps
- * the C library's allocator: mimalloc takes a millisecond to set up each request's thread. */
+/* LLVM spends much of its time in malloc. The daemon itself keeps the C library's allocator, since
+ * mimalloc takes a millisecond to set up each request's thread. */
 static GStrv worker_environment(void)
 {
     GStrv variables = g_get_environ();
 #ifndef TYPELINK_SANITIZED
     variables = g_environ_setenv(variables, "LD_PRELOAD", "libmimalloc.so.2", false);
-    variables = g_environ_setenv(variables, "MIMALLOC_LARGE_OS_PAGES", "1", false);
     variables = g_environ_setenv(variables, "G_SLICE", "always-malloc", false);
 #endif
     return variables;
