@@ -49,8 +49,9 @@ def cost_under(pid: int, work: Callable[[], object]) -> Cost:
 
 
 def cost_of_command(command: Sequence[str | Path]) -> Cost:
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        cost = cost_under(process.pid, process.wait)
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+        messages: list[str] = []
+        cost = cost_under(process.pid, lambda: messages.append(process.communicate()[1]))
     if process.returncode:
-        raise SystemExit(f"{command[0]} failed with status {process.returncode}")
+        raise SystemExit(f"{command[0]} failed with status {process.returncode}:\n{messages[0]}")
     return cost
