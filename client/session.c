@@ -93,8 +93,6 @@ static void handle_line(struct session *session, const GString *line, GError **e
     if (g_strcmp0(method, "progress") == 0) {
         progress_draw(json_text(params, "stage"), json_int(params, "done"),
                       json_int(params, "total"));
-    } else if (method && session->notified) {
-        session->notified(session, method, params);
     } else if (json_text(failure, "message")) {
         fail(error, json_int(failure, "code"), "%s", json_text(failure, "message"));
         cJSON_Delete(session->error_data);
@@ -108,14 +106,6 @@ static void handle_notifications(struct session *session)
 {
     for (GString *line; (line = lines_take(&session->input)); g_string_free(line, true))
         handle_line(session, line, NULL);
-}
-
-bool session_receive(struct session *session)
-{
-    if (!read_more(session))
-        return false;
-    handle_notifications(session);
-    return true;
 }
 
 static GString *await_result(struct session *session, GError **error)
@@ -270,14 +260,13 @@ bool session_connect(struct session *session, GError **error)
 GString *session_call_text(struct session *session, const char *method, const cJSON *params,
                            GError **error)
 {
-    /* A request that a leaving daemon never read goes to the next one. A subscriber must know. */
+    /* A request that a leaving daemon never read goes to the next one. */
     for (int tries = 1; session_connect(session, error); tries++) {
         g_autoptr(GError) failure = NULL;
         GString *result = exchange(session, method, params, &failure);
         if (result)
             return result;
-        if (session->socket >= 0 || session->loss != LOSS_UNREAD || session->notified ||
-            tries == MOST_TRIES) {
+        if (session->socket >= 0 || session->loss != LOSS_UNREAD || tries == MOST_TRIES) {
             g_propagate_error(error, g_steal_pointer(&failure));
             break;
         }

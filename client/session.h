@@ -18,10 +18,6 @@ typedef struct session {
         LOSS_ENDED
     } loss;            /* why the last call had no answer */
     cJSON *error_data; /* of the last failed call */
-
-    /* Gets each notification but `progress`, which is drawn on a terminal. May be NULL. */
-    void (*notified)(struct session *session, const char *method, const cJSON *params);
-    void *owner;
 } session;
 
 /* The index is `folder`, or with NULL $TYPELINK_INDEX, the nearest .typelink at or above the
@@ -42,9 +38,6 @@ cJSON *session_call(struct session *session, const char *method, const cJSON *pa
 /* The same as JSON text, in which no number has been rounded. */
 GString *session_call_text(struct session *session, const char *method, const cJSON *params,
                            GError **error);
-
-/* Reads what a readable socket has, and hands on the notifications. False when it has closed. */
-bool session_receive(struct session *session);
 
 /* Returns once the daemon, if there was one, has gone. */
 bool session_stop(struct session *session, bool let_finish, GError **error);

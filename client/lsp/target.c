@@ -20,12 +20,6 @@ const char *target_id(const struct target *target)
     return json_text(target->type, "id");
 }
 
-const char *target_field_name(const struct target *target)
-{
-    const char *dot = strrchr(target->field, '.');
-    return dot ? dot + 1 : target->field;
-}
-
 bool targets_have(const GArray *targets, const struct target *target)
 {
     EACH(const struct target, other, targets)

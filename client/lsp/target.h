@@ -12,8 +12,6 @@ struct target {
 };
 
 const char *target_id(const struct target *target);
-/* The last name in `field`. */
-const char *target_field_name(const struct target *target);
 bool targets_have(const GArray *targets, const struct target *target);
 
 /* Appends the type with this id, or with a `field` that field of it, if there is one. */

@@ -214,9 +214,3 @@ const GArray *catalog_conflicts(struct catalog *catalog)
 {
     return conflicts_among(catalog, catalog_types(catalog));
 }
-
-const GArray *catalog_conflicts_of(struct catalog *catalog, const char *name)
-{
-    g_autoptr(GPtrArray) types = types_named(catalog, name);
-    return conflicts_among(catalog, types);
-}

@@ -33,7 +33,4 @@ bool conflict_is_error(const struct conflict *conflict);
 
 /* The struct conflict of every name: errors first, then by name. */
 const GArray *catalog_conflicts(struct catalog *catalog);
-
-/* The same for one name, at the cost of that name alone. */
-const GArray *catalog_conflicts_of(struct catalog *catalog, const char *name);
 #endif

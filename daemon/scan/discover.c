@@ -178,6 +178,7 @@ void discover_module(struct scan *scan)
         scan->optimized |= shows_optimization(global);
         visit_global(scan, global);
     }
+    scan->global_binding_count = scan->bindings->len;
     for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(scan->module); alias;
          alias = LLVMGetNextGlobalAlias(alias)) {
         ir_struct_of(scan, LLVMGlobalGetValueType(alias));

@@ -46,6 +46,7 @@ struct scan {
     GPtrArray *types;            /* struct source_type: the records, enums and typedefs */
     GPtrArray *functions;        /* struct source_function */
     GPtrArray *variables;        /* struct source_variable */
+    size_t global_binding_count; /* they come first in `bindings` */
     GArray *bindings;            /* struct binding, in the order of the code */
     GHashTable *expressions;     /* DIExpression -> struct di_expression */
     GHashTable *records_by_name; /* IR name or C++ identifier -> GSList of struct source_type */

@@ -45,11 +45,8 @@ void tracer_init(struct tracer *tracer, struct scan *scan)
                               id_table_new(NULL),
                               LLVMGetMDKindIDInContext(scan->context, "tbaa", strlen("tbaa")),
                               0};
-    size_t count = 0;
-    while (count < scan->bindings->len &&
-           !g_array_index(scan->bindings, struct binding, count).function)
-        count++;
-    index_bindings(tracer->global_bindings, (struct binding *)scan->bindings->data, count);
+    index_bindings(tracer->global_bindings, (struct binding *)scan->bindings->data,
+                   scan->global_binding_count);
 }
 
 void tracer_clear(struct tracer *tracer)

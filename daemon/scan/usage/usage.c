@@ -130,9 +130,7 @@ GBytes *usage_facts(struct scan *scan)
         record_ir_global(&recorder, &tracer, global);
 
     struct binding *bindings = (struct binding *)scan->bindings->data;
-    size_t first = 0;
-    while (first < scan->bindings->len && !bindings[first].function)
-        first++;
+    size_t first = scan->global_binding_count;
     EACH_FUNCTION(function, scan->module) {
         size_t count = 0;
         while (first + count < scan->bindings->len && bindings[first + count].function == function)
