@@ -1,53 +1,97 @@
-# Builds the client and the daemon. The other targets are in mk/, one topic a file.
-VERSION := 0.1.0
-LLVM_MAJOR := 22
-LLVM_CONFIG ?= llvm-config-$(LLVM_MAJOR)
+# Builds the client, the daemon and the worker. The other targets are in mk/, one topic a file.
+VERSION := 0.2.0
+OLDEST_LLVM := 19
+NEWEST_LLVM := 22
+# The linters and the sanitizers are of one version, whichever LLVM the worker is built with.
+TOOLS_MAJOR := 22
 BUILD ?= build
 CFLAGS ?= -O2 -g
+CXXFLAGS ?= $(CFLAGS)
 PYTHON ?= /usr/bin/python3
 JOBS := $(shell nproc)
 
-sources = $(sort $(foreach folder,$(wildcard $(1)),$(shell find $(folder) -name '*.c')))
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-COMMON_SOURCES := $(call sources,common)
+sources = $(sort $(foreach folder,$(wildcard $(1)),$(shell find $(folder) -name '*.c' -o -name '*.cpp')))
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
+BASE_SOURCES := $(call sources,common model toolchain)
 CLIENT_SOURCES := $(call sources,client)
-DAEMON_SOURCES := $(call sources,facts store daemon)
-SOURCES := $(COMMON_SOURCES) $(CLIENT_SOURCES) $(DAEMON_SOURCES)
+DAEMON_SOURCES := $(call sources,store daemon)
+WORKER_SOURCES := $(call sources,worker)
+SOURCES := $(BASE_SOURCES) $(CLIENT_SOURCES) $(DAEMON_SOURCES) $(WORKER_SOURCES)
 
 # Each is looked up once, on first use, so that targets which install packages need none of them.
 once = $(eval $(1) := $$(shell $(2)))$($(1))
-CLIENT_PACKAGES := glib-2.0 libcjson libxxhash
-DAEMON_PACKAGES := $(CLIENT_PACKAGES) libuv sqlite3
-INCLUDES = $(call once,INCLUDES,pkg-config --cflags-only-I $(DAEMON_PACKAGES))
+ifndef LLVM_CONFIG
+LLVM_CONFIG := $(shell for major in $$(seq $(NEWEST_LLVM) -1 $(OLDEST_LLVM)); do \
+    test -e "$$(llvm-config-$$major --includedir 2>/dev/null)/llvm-c/Core.h" && echo llvm-config-$$major && exit; \
+    done; echo llvm-config)
+endif
+LLVM_MAJOR = $(call once,LLVM_MAJOR,$(LLVM_CONFIG) --version 2>/dev/null | cut -d. -f1)
 LLVM_INCLUDE = $(call once,LLVM_INCLUDE,$(LLVM_CONFIG) --includedir)
-CLIENT_LIBS = $(shell pkg-config --libs $(CLIENT_PACKAGES)) -lm
-DAEMON_LIBS = $(shell pkg-config --libs $(DAEMON_PACKAGES); $(LLVM_CONFIG) --ldflags --libs) -liberty -lm
-SOURCE_FLAGS = -std=c17 -D_GNU_SOURCE -DTYPELINK_VERSION='"$(VERSION)"' -I. \
-               $(INCLUDES:-I%=-isystem %) -isystem $(LLVM_INCLUDE) \
-               -Wall -Wextra -Wstrict-prototypes $(CPPFLAGS)
+BASE_PACKAGES := glib-2.0 libcjson libxxhash
+DAEMON_PACKAGES := libuv sqlite3
+INCLUDES = $(call once,INCLUDES,pkg-config --cflags-only-I $(BASE_PACKAGES) $(DAEMON_PACKAGES))
+BASE_LIBS = $(shell pkg-config --libs $(BASE_PACKAGES)) -liberty -lm
+DAEMON_LIBS = $(shell pkg-config --libs $(DAEMON_PACKAGES))
+LLVM_LIBS = $(shell $(LLVM_CONFIG) --ldflags --libs --system-libs) -lstdc++
+# LLVM spends much of its time in malloc. The daemon keeps the C library's, since mimalloc takes a
+# millisecond to set up each request's thread.
+ALLOCATOR ?= -Wl,--push-state,--no-as-needed -lmimalloc -Wl,--pop-state
+
+ANY_FLAGS = -D_GNU_SOURCE -DTYPELINK_VERSION='"$(VERSION)"' -DTYPELINK_LLVM_MAJOR=$(LLVM_MAJOR) -I. \
+            $(INCLUDES:-I%=-isystem %) -isystem $(LLVM_INCLUDE) -Wall -Wextra $(CPPFLAGS)
+SOURCE_FLAGS = -std=c17 -Wstrict-prototypes $(ANY_FLAGS) -DTYPELINK_PROTOCOL='"$(PROTOCOL)"'
+BRIDGE_FLAGS = -std=c++17 -fno-exceptions -fno-rtti -DNDEBUG $(ANY_FLAGS)
+
+# A daemon and a worker work together only if these were the same for both.
+PROTOCOL_SOURCES := $(sort $(wildcard common/task/* model/*.h) model/tasks.c)
+PROTOCOL = $(call once,PROTOCOL,cat $(PROTOCOL_SOURCES) | md5sum | cut -c1-8)
 
 .PHONY: all clean check-llvm
-all: $(BUILD)/typelink $(BUILD)/typelinkd
+PROGRAMS := typelink typelinkd typelink-worker
+all: $(PROGRAMS:%=$(BUILD)/%) $(BUILD)/typelink-cc
 
-$(BUILD)/typelink: $(call objects,$(CLIENT_SOURCES) $(COMMON_SOURCES))
+# From an archive each program takes only what it calls.
+$(BUILD)/libbase.a: $(call objects,$(BASE_SOURCES))
+	@rm -f $@ && $(AR) qcsT $@ $^
+
+$(BUILD)/typelink: $(call objects,$(CLIENT_SOURCES))
+$(BUILD)/typelinkd: $(call objects,$(DAEMON_SOURCES))
+$(BUILD)/typelinkd: LIBS = $(DAEMON_LIBS)
+$(BUILD)/typelink-worker: $(call objects,$(WORKER_SOURCES))
+$(BUILD)/typelink-worker: LIBS = $(ALLOCATOR) $(LLVM_LIBS)
+$(PROGRAMS:%=$(BUILD)/%): $(BUILD)/libbase.a
 	@echo "  LD $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(CLIENT_LIBS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(BUILD)/libbase.a $(LIBS) $(BASE_LIBS)
 
-$(BUILD)/typelinkd: $(call objects,$(DAEMON_SOURCES) $(COMMON_SOURCES))
-	@echo "  LD $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(DAEMON_LIBS)
+# The client acts as `typelink cc` under this name, for builds that take one word as a launcher.
+$(BUILD)/typelink-cc: | $(BUILD)/typelink
+	@ln -sf typelink $@
 
-$(BUILD)/obj/%.o: %.c Makefile | check-llvm
+$(BUILD)/obj/%.o: %.c Makefile $(BUILD)/llvm-version
 	@mkdir -p $(@D)
 	@echo "  CC $<"
 	@$(CC) $(SOURCE_FLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+$(BUILD)/obj/%.o: %.cpp Makefile $(BUILD)/llvm-version
+	@mkdir -p $(@D)
+	@echo "  CXX $<"
+	@$(CXX) $(BRIDGE_FLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/common/task/channel.o: $(PROTOCOL_SOURCES)
 $(BUILD)/obj/store/schema.o: schema.sql
+$(BUILD)/obj/daemon/query/report/report.o: $(wildcard $(addprefix daemon/query/report/*.,html css js))
+
+# The file changes when another LLVM is chosen, and then everything is built again.
+$(BUILD)/llvm-version: check-llvm
+	@mkdir -p $(@D)
+	@found="$$($(LLVM_CONFIG) --version) $(LLVM_INCLUDE)"; test "$$found" = "$$(cat $@ 2>/dev/null)" || echo "$$found" >$@
 
 check-llvm:
-	@found=$$($(LLVM_CONFIG) --version 2>/dev/null); case $$found in $(LLVM_MAJOR).*) ;; *) \
-	    echo "typelink needs LLVM $(LLVM_MAJOR), but $(LLVM_CONFIG) $${found:+is version }$${found:-was not found}." >&2; \
-	    echo "Run 'make setup', or name LLVM $(LLVM_MAJOR)'s llvm-config: make LLVM_CONFIG=PATH" >&2; exit 1;; esac
+	@if [ "0$(LLVM_MAJOR)" -lt $(OLDEST_LLVM) ]; then \
+	    echo "typelink needs LLVM $(OLDEST_LLVM) or later, but $(LLVM_CONFIG) $(if $(LLVM_MAJOR),is version $(LLVM_MAJOR),was not found)." >&2; \
+	    echo "Run 'make setup', or name another llvm-config: make LLVM_CONFIG=PATH" >&2; exit 1; \
+	elif [ $(LLVM_MAJOR) -gt $(NEWEST_LLVM) ]; then \
+	    echo "warning: typelink is tested with LLVM $(OLDEST_LLVM) to $(NEWEST_LLVM), and tries $(LLVM_MAJOR); run 'make test' before you rely on it." >&2; fi
 
 clean:
 	rm -rf $(BUILD)

@@ -1,5 +1,5 @@
 -- The index. `PRAGMA user_version` holds the format version; docs/schema.md explains the design.
--- Tables are private to one format version. Ids are 64-bit content hashes (facts/id.h), and the
+-- Tables are private to one format version. Ids are 64-bit content hashes (model/id.h), and the
 -- numbers in `kind` and `flags` are the enums of facts/.
 
 CREATE TABLE module (
@@ -21,7 +21,7 @@ CREATE INDEX module_by_position ON module (position);
 CREATE INDEX module_by_content ON module (content);
 CREATE INDEX module_by_precision ON module (precision);
 
--- Per-module facts number in the millions, so they are packed (facts/pack.h).
+-- Per-module facts number in the millions, so they are packed (model/pack.h).
 CREATE TABLE module_items   (module INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
 CREATE TABLE module_usage   (module INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
 CREATE TABLE module_symbols (module INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
@@ -58,7 +58,7 @@ CREATE TABLE program_missing (
     PRIMARY KEY (program, position)
 ) WITHOUT ROWID;
 
--- How typelink compiled a module itself (common/compiler/recipe.h). The lists are GVariants.
+-- How typelink compiled a module itself (toolchain/recipe.h). The lists are GVariants.
 CREATE TABLE recipe (
     module       INTEGER PRIMARY KEY REFERENCES module ON DELETE CASCADE,
     source       TEXT NOT NULL,
@@ -87,7 +87,7 @@ CREATE TABLE container_member (
 ) WITHOUT ROWID;
 CREATE INDEX container_member_by_path ON container_member (path);
 
--- The records that modules share (facts/types.h).
+-- The records that modules share (model/types.h).
 CREATE TABLE file (
     id   INTEGER PRIMARY KEY,
     path TEXT NOT NULL

@@ -7,6 +7,7 @@
 #include "common/endpoint.h"
 #include "common/error.h"
 #include "common/io.h"
+#include "common/path.h"
 
 int daemon_dial(const char *index, int *pid, GError **error)
 {
@@ -25,22 +26,14 @@ int daemon_dial(const char *index, int *pid, GError **error)
     return fd;
 }
 
-/* The daemon is installed beside the client. */
-static char *daemon_program(GError **error)
-{
-    g_autofree char *self = g_file_read_link("/proc/self/exe", error);
-    g_autofree char *folder = self ? g_path_get_dirname(self) : NULL;
-    return folder ? g_build_filename(folder, "typelinkd", NULL) : NULL;
-}
-
 bool daemon_start(const char *index, GError **error)
 {
     /* The lock passes to the daemon as its standard input, so of many first clients one starts it.
      */
     IO_AUTOCLOSE int lock = endpoint_lock(index, error);
-    g_autofree char *program = lock >= 0 ? daemon_program(error) : NULL;
-    if (!program)
+    if (lock < 0)
         return false;
+    g_autofree char *program = path_beside_program("typelinkd");
     /* GLib closes every other descriptor, so the daemon keeps none of a build's pipes. */
     const char *arguments[] = {program, "--detach", TYPELINK_VERSION, "--index", index, NULL};
     IO_AUTOCLOSE int messages = -1;

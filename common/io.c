@@ -49,6 +49,12 @@ void io_close(int *fd)
     *fd = -1;
 }
 
+GBytes *io_map_file(const char *path, GError **error)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
+    return file ? g_mapped_file_get_bytes(file) : NULL;
+}
+
 static bool give_name(int fd, const char *path)
 {
     g_autofree char *open_file = g_strdup_printf("/proc/self/fd/%d", fd);

@@ -13,6 +13,9 @@ bool io_write_all(int fd, const void *bytes, size_t length);
 #define IO_AUTOCLOSE __attribute__((cleanup(io_close)))
 void io_close(int *fd);
 
+/* New: the bytes of a file that nobody cuts short while they are in use. */
+GBytes *io_map_file(const char *path, GError **error);
+
 /* Starts the name that a new file has in the instant before it replaces an old one. */
 #define IO_PASSING_PREFIX ".typelink-"
 

@@ -67,3 +67,19 @@ bool path_list_expand(const char *folder, const char *argument, GPtrArray *paths
             g_ptr_array_add(paths, g_strdup(line));
     return true;
 }
+
+char *path_beside_program(const char *name)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(self ? self : "/proc/self/exe");
+    return g_build_filename(folder, name, NULL);
+}
+
+GPtrArray *paths_in(const char *folder)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    for (const char *name; files && (name = g_dir_read_name(files));)
+        g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    return paths;
+}

@@ -8,6 +8,12 @@
  * Symbolic links are resolved as far as the path exists, so a deleted file keeps its spelling. */
 char *path_resolve(const char *folder, const char *path);
 
+/* New: the path of a file in the folder of the running executable. */
+char *path_beside_program(const char *name);
+
+/* New: the paths of the entries of a folder; none when it cannot be read. */
+GPtrArray *paths_in(const char *folder);
+
 /* Whether `path` is `folder` or lies below it. */
 bool path_is_within(const char *path, const char *folder);
 

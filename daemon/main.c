@@ -1,4 +1,4 @@
-/* typelinkd: the daemon of one index, and with --worker one of its workers. */
+/* typelinkd: the daemon of one index. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,11 +11,7 @@
 #include "common/io.h"
 #include "common/limits.h"
 #include "common/path.h"
-#include "daemon/ir/context.h"
-#include "daemon/scan/task.h"
 #include "daemon/server/server.h"
-
-extern const struct task link_tasks[], inspect_tasks[];
 
 static int report(const GError *error, bool detached)
 {
@@ -83,11 +79,6 @@ static int serve(const char *folder, const char *client_version)
 
 int main(int argc, char **argv)
 {
-    if (argc == 2 && strcmp(argv[1], "--worker") == 0) {
-        ir_initialize(task_abort);
-        task_serve((const struct task *const[]){scan_tasks, link_tasks, inspect_tasks, NULL});
-        return EXIT_YES;
-    }
     g_autofree char *index = NULL, *client_version = NULL;
     gboolean version = false;
     const GOptionEntry options[] = {

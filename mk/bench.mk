@@ -1,7 +1,7 @@
 # make bench [MODULES=list] [OBJECTS=list] [BENCH_FLAGS='--runs 1']
 # Without a list it measures the daemon's own sources, compiled to bitcode and to objects.
 OWN_CORPUS := $(BUILD)/corpus
-OWN_MODULES := $(patsubst %.c,$(OWN_CORPUS)/%.bc,$(DAEMON_SOURCES) $(COMMON_SOURCES))
+OWN_MODULES := $(patsubst %.c,$(OWN_CORPUS)/%.bc,$(DAEMON_SOURCES) $(BASE_SOURCES))
 ifndef MODULES
 MODULES := $(OWN_CORPUS)/modules.txt
 OBJECTS := $(OWN_CORPUS)/objects.txt
@@ -14,8 +14,8 @@ bench:
 	@$(PYTHON) tests/bench/bench.py $(MODULES) $(OBJECTS:%=--objects %) --build $(BUILD) \
 	    --llvm $$($(LLVM_CONFIG) --bindir) $(BENCH_FLAGS)
 
-$(BUILD)/parse_only: $(call objects,tests/bench/parse_only.c daemon/ir/context.c daemon/ir/operands.c)
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(DAEMON_LIBS)
+$(BUILD)/parse_only: $(call objects,tests/bench/parse_only.c worker/llvm/ir/context.c)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LLVM_LIBS) $(BASE_LIBS)
 
 $(OWN_CORPUS)/%.bc: %.c
 	@mkdir -p $(@D)
@@ -23,4 +23,4 @@ $(OWN_CORPUS)/%.bc: %.c
 
 $(OWN_CORPUS)/modules.txt: $(OWN_MODULES) $(BUILD)/typelinkd
 	@printf '%s\n' $(OWN_MODULES) >$@
-	@printf '%s\n' $(call objects,$(DAEMON_SOURCES) $(COMMON_SOURCES)) >$(OWN_CORPUS)/objects.txt
+	@printf '%s\n' $(call objects,$(DAEMON_SOURCES) $(BASE_SOURCES)) >$(OWN_CORPUS)/objects.txt

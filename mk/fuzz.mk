@@ -27,11 +27,11 @@ $(FUZZ_RUNS): fuzz-run-%:
 $(FUZZERS): $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/libtypelink.a
 	@mkdir -p $(@D)
 	@echo "  LD $@"
-	@$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(DAEMON_LIBS)
+	@$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(TEST_LIBS)
 
 $(BUILD)/fuzzers/print_facts: $(BUILD)/obj/tests/fuzz/seeds/print_facts.o $(BUILD)/libtypelink.a
 	@mkdir -p $(@D)
 	@echo "  LD $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(DAEMON_LIBS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TEST_LIBS)
 
 -include $(patsubst %.o,%.d,$(call objects,$(call sources,tests/fuzz)))

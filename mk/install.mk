@@ -10,17 +10,17 @@ DEB_WORK = $(abspath $(BUILD))/deb
 DEB_ROOT = $(DEB_WORK)/debian/typelink
 
 .PHONY: install uninstall deb
-# The client starts the daemon that lies beside its real path, so the tree may be moved as a whole.
+# Each program starts the next from beside its own real path, so the tree may be moved as a whole.
 install: all
 	install -d "$(destination)/bin" "$(destination)/share/man/man1"
-	install -m 755 $(BUILD)/typelink $(BUILD)/typelinkd "$(destination)/bin"
+	install -m 755 $(PROGRAMS:%=$(BUILD)/%) "$(destination)/bin"
 	ln -sf typelink "$(destination)/bin/typelink-cc"
 	umask 022 && $(BUILD)/typelink manual "$(destination)/share/man/man1"
 	install -D -m 644 client/install/typelink.bash "$(destination)/$(BASH_COMPLETIONS)/typelink"
 	install -D -m 644 client/install/typelink.zsh "$(destination)/$(ZSH_COMPLETIONS)/_typelink"
 
 uninstall:
-	rm -f "$(destination)"/bin/typelink "$(destination)"/bin/typelinkd "$(destination)"/bin/typelink-cc
+	rm -f $(PROGRAMS:%="$(destination)"/bin/%) "$(destination)"/bin/typelink-cc
 	rm -f "$(destination)"/share/man/man1/typelink.1 "$(destination)"/share/man/man1/typelinkd.1 \
 	    "$(destination)"/share/man/man1/typelink-*.1
 	rm -f "$(destination)/$(BASH_COMPLETIONS)/typelink" "$(destination)/$(ZSH_COMPLETIONS)/_typelink"
@@ -30,12 +30,12 @@ deb: all
 	rm -rf "$(DEB_WORK)"
 	umask 022 && $(MAKE) --no-print-directory install DESTDIR="$(DEB_ROOT)" PREFIX=/usr \
 	    ZSH_COMPLETIONS=share/zsh/vendor-completions
-	strip "$(DEB_ROOT)/usr/bin/typelink" "$(DEB_ROOT)/usr/bin/typelinkd"
+	strip $(PROGRAMS:%="$(DEB_ROOT)/usr/bin/%")
 	gzip -9n "$(DEB_ROOT)"/usr/share/man/man1/*
 	install -d -m 755 "$(DEB_ROOT)/DEBIAN"
 	sed 's/@MAINTAINER@/$(DEB_MAINTAINER)/; s/@LLVM@/$(LLVM_MAJOR)/' mk/deb.control >"$(DEB_WORK)/debian/control"
 	printf 'typelink ($(VERSION)) unstable; urgency=medium\n\n  * Release.\n\n -- $(DEB_MAINTAINER)  %s\n' \
 	    "$$(date -R)" >"$(DEB_WORK)/debian/changelog"
-	cd "$(DEB_WORK)" && dpkg-shlibdeps debian/typelink/usr/bin/typelink debian/typelink/usr/bin/typelinkd \
+	cd "$(DEB_WORK)" && dpkg-shlibdeps $(PROGRAMS:%=debian/typelink/usr/bin/%) \
 	    && dpkg-gencontrol -Pdebian/typelink
 	dpkg-deb --root-owner-group -Zgzip --build "$(DEB_ROOT)" "$(DEB_FOLDER)"

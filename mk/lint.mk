@@ -1,8 +1,8 @@
 # tests/cases and examples/ are input for typelink, whose tests name their line numbers.
 LINTED_SOURCES := $(SOURCES) $(call sources,$(filter-out tests/cases/ tests/e2e/,$(wildcard tests/*/)))
-FORMATTED := $(LINTED_SOURCES) $(shell find common facts store daemon client tests -name '*.h' ! -path 'tests/cases/*')
+FORMATTED := $(LINTED_SOURCES) $(shell find common model toolchain store worker daemon client tests -name '*.h' ! -path 'tests/cases/*')
 TYPED_PYTHON := $(shell find scripts $(wildcard tests/bench) -name '*.py')
-TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(LINTED_SOURCES))
+TIDY_STAMPS := $(patsubst %,$(BUILD)/tidy/%.ok,$(basename $(LINTED_SOURCES)))
 
 .PHONY: lint lint-format lint-python format
 lint:
@@ -10,7 +10,7 @@ lint:
 	@$(MAKE) --no-print-directory -k -j$(JOBS) lint-format lint-python $(TIDY_STAMPS)
 
 lint-format:
-	@clang-format-$(LLVM_MAJOR) --dry-run --Werror $(FORMATTED)
+	@clang-format-$(TOOLS_MAJOR) --dry-run --Werror $(FORMATTED)
 
 lint-python:
 	@$(PYTHON) -m flake8 tests scripts
@@ -19,10 +19,16 @@ lint-python:
 $(BUILD)/tidy/%.ok: %.c .clang-tidy | check-llvm
 	@mkdir -p $(@D)
 	@$(CC) $(SOURCE_FLAGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $(@:.ok=.d) $<
-	@clang-tidy-$(LLVM_MAJOR) --quiet $< -- $(SOURCE_FLAGS) -fno-caret-diagnostics
+	@clang-tidy-$(TOOLS_MAJOR) --quiet $< -- $(SOURCE_FLAGS) -fno-caret-diagnostics
+	@touch $@
+
+$(BUILD)/tidy/%.ok: %.cpp .clang-tidy | check-llvm
+	@mkdir -p $(@D)
+	@$(CXX) $(BRIDGE_FLAGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $(@:.ok=.d) $<
+	@clang-tidy-$(TOOLS_MAJOR) --quiet $< -- $(BRIDGE_FLAGS) -fno-caret-diagnostics
 	@touch $@
 
 format:
-	@clang-format-$(LLVM_MAJOR) -i $(FORMATTED)
+	@clang-format-$(TOOLS_MAJOR) -i $(FORMATTED)
 
 -include $(TIDY_STAMPS:.ok=.d)

@@ -1,10 +1,10 @@
 # The tests again under sanitizers, each in a build folder of its own. See docs/reliability.md.
-SANITIZER_CC ?= clang-$(LLVM_MAJOR)
+SANITIZER_CC ?= clang-$(TOOLS_MAJOR)
 SANITIZER_CFLAGS := -O1 -g -fno-omit-frame-pointer
 ASAN_FLAGS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # $(call sanitized_make,FOLDER,FLAGS)
-sanitized_make = $(MAKE) --no-print-directory -j$(JOBS) BUILD=$(BUILD)/$(1) CC=$(SANITIZER_CC) \
+sanitized_make = $(MAKE) --no-print-directory -j$(JOBS) BUILD=$(BUILD)/$(1) CC=$(SANITIZER_CC) CXX=$(SANITIZER_CC) ALLOCATOR= \
                  CFLAGS='$(SANITIZER_CFLAGS) $(2)' CPPFLAGS=-DTYPELINK_SANITIZED
 
 CONCURRENT_TESTS := tests/e2e/test_clients.py tests/e2e/test_protocol.py tests/e2e/test_concurrency.py

@@ -1,7 +1,8 @@
 UNIT_SOURCES := $(call sources,tests/unit)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(UNIT_SOURCES))
-# Everything but the two main() functions, for unit tests and fuzzers.
+# Everything but the main() functions, for unit tests and fuzzers.
 LIBRARY_OBJECTS := $(call objects,$(filter-out %/main.c,$(SOURCES)))
+TEST_LIBS = $(DAEMON_LIBS) $(LLVM_LIBS) $(BASE_LIBS)
 PYTEST_FLAGS ?=
 
 .PHONY: test check unit-tests
@@ -21,6 +22,6 @@ $(BUILD)/libtypelink.a: $(LIBRARY_OBJECTS)
 $(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libtypelink.a
 	@mkdir -p $(@D)
 	@echo "  LD $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(DAEMON_LIBS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TEST_LIBS)
 
 -include $(patsubst %.o,%.d,$(call objects,$(UNIT_SOURCES)))

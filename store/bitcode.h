@@ -1,21 +1,11 @@
 /* store/bitcode.h: the index's own copy of each module's bitcode, named by content hash. */
 #ifndef TL_STORE_BITCODE_H
 #define TL_STORE_BITCODE_H
+#include "model/content.h"
 #include "store/db.h"
 
-/* The name under which these bytes are kept. */
-char *bitcode_content_name(GBytes *bytes);
-
-/* A module's `content` is the name of its input, followed by that of the kept bitcode where the two
- * differ, as for text IR. These ask whether a sound copy was made from that input, and whether the
- * bytes (which may be NULL) are that copy. */
-bool bitcode_came_from(const char *content, const char *input_name);
-bool bitcode_matches(const char *content, GBytes *bytes);
-
+/* New. With a NULL `content`, the folder. */
 char *bitcode_path(const char *index, const char *content);
-
-/* Needs no database, so a worker can call it. */
-bool bitcode_keep(const char *index, const char *content, GBytes *bytes, GError **error);
 
 bool bitcode_any_kept(const char *index);
 
@@ -28,4 +18,9 @@ void bitcode_delete_unused(struct db *db, const char *index);
 /* Makes each module whose copy is missing or cut short, as after a power cut, differ from its file,
  * so that the next `add` or `refresh` reads it again. */
 void bitcode_mark_lost(struct db *writer, const char *index);
+
+/* New: the folder of the link's cache for a program, whose name may be NULL. It need not exist. */
+char *cache_folder(const char *index, const char *program);
+/* New: those folders that exist. */
+GPtrArray *cache_folders(const char *index);
 #endif

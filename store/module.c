@@ -192,3 +192,15 @@ bool module_remove(struct db *writer, gint64 module)
     db_run(writer, "DELETE FROM module WHERE id = ?", "l", module);
     return true;
 }
+
+struct symbol_table *module_symbols(struct db *db, const GArray *modules)
+{
+    g_autoptr(GPtrArray) packs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    EACH(const struct module, module, modules) {
+        GBytes *bytes = module_blob(db, module->id, BLOB_SYMBOLS);
+        if (!pack_open(&(struct pack){0}, &symbols_shape, bytes))
+            db_fail_damaged(db, "a module's symbols cannot be read");
+        g_ptr_array_add(packs, bytes);
+    }
+    return symbol_table_new(packs);
+}

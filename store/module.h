@@ -1,8 +1,9 @@
 /* store/module.h: the modules in the index, and their packed facts. */
 #ifndef TL_STORE_MODULE_H
 #define TL_STORE_MODULE_H
-#include "facts/id.h"
-#include "facts/module.h"
+#include "model/id.h"
+#include "model/module.h"
+#include "model/symbol_table.h"
 #include "store/db.h"
 
 struct module {
@@ -29,6 +30,9 @@ gint64 module_count(struct db *db, gint64 program, enum precision precision);
 
 enum module_blob { BLOB_ITEMS, BLOB_USAGE, BLOB_SYMBOLS };
 GBytes *module_blob(struct db *db, gint64 module, enum module_blob which);
+
+/* New. `modules` holds struct module in link order. */
+struct symbol_table *module_symbols(struct db *db, const GArray *modules);
 
 /* Makes `facts` the whole content of the module at `path`, and returns whether it replaced one. A
  * new module takes `position` in the link order; a replaced one keeps its place. */

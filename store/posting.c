@@ -1,6 +1,6 @@
 #include "store/posting.h"
 
-#include "facts/usage.h"
+#include "model/usage.h"
 
 enum { TOKEN_LENGTH = 13 };
 

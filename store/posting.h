@@ -1,7 +1,7 @@
 /* store/posting.h: the inverted index from an item or a subject to the modules that have it. */
 #ifndef TL_STORE_POSTING_H
 #define TL_STORE_POSTING_H
-#include "facts/id.h"
+#include "model/id.h"
 #include "store/db.h"
 
 /* FTS5 deletes a row by its tokens, so removal needs the very blobs that were added. */

@@ -71,6 +71,11 @@ GPtrArray *recipe_twins(struct db *db, const struct recipe *recipe, GStringChunk
     return paths;
 }
 
+bool object_any_recorded(struct db *db)
+{
+    return db_number(db, "SELECT 1 FROM object", "");
+}
+
 GArray *object_modules(struct db *db, hash_id digest, const char *path, const char *name)
 {
     return db_numbers(db,

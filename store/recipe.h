@@ -2,8 +2,8 @@
  * stand for. */
 #ifndef TL_STORE_RECIPE_H
 #define TL_STORE_RECIPE_H
-#include "common/compiler/recipe.h"
-#include "facts/id.h"
+#include "common/recipe.h"
+#include "model/id.h"
 #include "store/db.h"
 
 /* New; NULL when the module at `path` was not compiled by typelink, or there is none. */
@@ -18,6 +18,7 @@ GArray *recipe_modules_within(struct db *db, const char *path);
 /* The paths of the modules with this source, folder and arguments. They are copied to `strings`. */
 GPtrArray *recipe_twins(struct db *db, const struct recipe *recipe, GStringChunk *strings);
 
+bool object_any_recorded(struct db *db);
 /* The modules in the object with these bytes, in order; 0 stands for a part without bitcode. Of
  * equal objects, the one made at `path` counts, then one made under the file name `name`. */
 GArray *object_modules(struct db *db, hash_id digest, const char *path, const char *name);

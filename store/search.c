@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "facts/types.h"
+#include "model/types.h"
 
 static char *like_pattern(const char *part, bool scattered)
 {

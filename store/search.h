@@ -1,7 +1,7 @@
 /* store/search.h: finds rows by part of a name. As in store/type.h, a row may not be live. */
 #ifndef TL_STORE_SEARCH_H
 #define TL_STORE_SEARCH_H
-#include "facts/id.h"
+#include "model/id.h"
 #include "store/db.h"
 
 struct name_row {

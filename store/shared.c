@@ -1,7 +1,7 @@
 #include "store/shared.h"
 
-#include "facts/name.h"
-#include "facts/types.h"
+#include "model/name.h"
+#include "model/types.h"
 
 static void insert_members(struct db *db, const struct pack *pack, const struct type_record *type)
 {

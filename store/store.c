@@ -1,7 +1,7 @@
 #include "store/store.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
-#include <uv.h>
 
 #include "common/endpoint.h"
 #include "common/error.h"
@@ -18,16 +18,16 @@ struct store {
     atomic_uint_fast64_t generation;
     atomic_int_fast64_t next_position;
 
-    uv_mutex_t write_lock;
+    pthread_mutex_t write_lock;
     struct db *writer;
     gint64 changes_at_begin;
     bool released; /* a write since the last sweep may have left something unused */
     bool littered; /* one has failed, which leaves the copies that were kept for it */
 
-    uv_mutex_t pin_lock; /* taken before write_lock */
+    pthread_mutex_t pin_lock; /* taken before write_lock */
     int pins;
 
-    uv_mutex_t readers_lock;
+    pthread_mutex_t readers_lock;
     GPtrArray *idle_readers;
 };
 
@@ -101,9 +101,9 @@ struct store *store_open(const char *folder, GError **error)
     store->writer = writer;
     store->next_position = last + 1;
     store->idle_readers = g_ptr_array_new_with_free_func((GDestroyNotify)db_close);
-    uv_mutex_init(&store->write_lock);
-    uv_mutex_init(&store->pin_lock);
-    uv_mutex_init(&store->readers_lock);
+    pthread_mutex_init(&store->write_lock, NULL);
+    pthread_mutex_init(&store->pin_lock, NULL);
+    pthread_mutex_init(&store->readers_lock, NULL);
     if (!store->unwritable)
         recover(store);
     return store;
@@ -113,9 +113,9 @@ void store_close(struct store *store)
 {
     g_ptr_array_unref(store->idle_readers);
     db_close(store->writer);
-    uv_mutex_destroy(&store->write_lock);
-    uv_mutex_destroy(&store->pin_lock);
-    uv_mutex_destroy(&store->readers_lock);
+    pthread_mutex_destroy(&store->write_lock);
+    pthread_mutex_destroy(&store->pin_lock);
+    pthread_mutex_destroy(&store->readers_lock);
     g_clear_error(&store->unwritable);
     g_free(store->folder);
     g_free(store);
@@ -129,6 +129,14 @@ const char *store_folder(const struct store *store)
 bool store_is_read_only(const struct store *store)
 {
     return store->unwritable;
+}
+
+bool store_check_writable(const struct store *store, GError **error)
+{
+    if (!store->unwritable)
+        return folder_check_writable(store->folder, error);
+    g_propagate_error(error, g_error_copy(store->unwritable));
+    return false;
 }
 
 bool store_could_now_write(const struct store *store)
@@ -149,9 +157,9 @@ struct db *store_connect(struct store *store, GError **error)
 struct db *store_read_begin(struct store *store, GError **error)
 {
     GPtrArray *idle = store->idle_readers;
-    uv_mutex_lock(&store->readers_lock);
+    pthread_mutex_lock(&store->readers_lock);
     struct db *reader = idle->len ? g_ptr_array_steal_index(idle, idle->len - 1) : NULL;
-    uv_mutex_unlock(&store->readers_lock);
+    pthread_mutex_unlock(&store->readers_lock);
     if (reader && db_file_has_changed(reader))
         g_clear_pointer(&reader, db_close);
     if (!reader && !(reader = store_connect(store, error)))
@@ -163,17 +171,17 @@ struct db *store_read_begin(struct store *store, GError **error)
 void store_read_end(struct store *store, struct db *reader)
 {
     db_run(reader, "COMMIT", "");
-    uv_mutex_lock(&store->readers_lock);
+    pthread_mutex_lock(&store->readers_lock);
     if (sqlite3_get_autocommit(reader->sqlite) && !reader->error &&
         store->idle_readers->len < MOST_IDLE_READERS)
         g_ptr_array_add(store->idle_readers, g_steal_pointer(&reader));
-    uv_mutex_unlock(&store->readers_lock);
+    pthread_mutex_unlock(&store->readers_lock);
     db_close(reader);
 }
 
 struct db *store_write_begin(struct store *store)
 {
-    uv_mutex_lock(&store->write_lock);
+    pthread_mutex_lock(&store->write_lock);
     if (store->unwritable)
         store->writer->error = g_error_copy(store->unwritable);
     db_require_in_place(store->writer);
@@ -198,7 +206,7 @@ bool store_write_end(struct store *store, GError **error)
     store->released |= committed && changed;
     store->littered |= !committed && !store->unwritable;
     store->generation += committed && changed;
-    uv_mutex_unlock(&store->write_lock);
+    pthread_mutex_unlock(&store->write_lock);
     return committed;
 }
 
@@ -209,15 +217,15 @@ guint64 store_generation(struct store *store)
 
 void store_pin(struct store *store)
 {
-    uv_mutex_lock(&store->pin_lock);
+    pthread_mutex_lock(&store->pin_lock);
     store->pins++;
-    uv_mutex_unlock(&store->pin_lock);
+    pthread_mutex_unlock(&store->pin_lock);
 }
 
 /* A failed sweep loses nothing: its work stays listed for the next one. */
 static void sweep(struct store *store)
 {
-    uv_mutex_lock(&store->write_lock);
+    pthread_mutex_lock(&store->write_lock);
     if (store->littered || store->released)
         db_require_in_place(store->writer); /* or the copies are another index's by now */
     if (store->littered)
@@ -229,15 +237,15 @@ static void sweep(struct store *store)
         store->released = !commit(store->writer, NULL);
     }
     g_clear_error(&store->writer->error);
-    uv_mutex_unlock(&store->write_lock);
+    pthread_mutex_unlock(&store->write_lock);
 }
 
 void store_unpin(struct store *store)
 {
-    uv_mutex_lock(&store->pin_lock);
+    pthread_mutex_lock(&store->pin_lock);
     if (--store->pins == 0)
         sweep(store);
-    uv_mutex_unlock(&store->pin_lock);
+    pthread_mutex_unlock(&store->pin_lock);
 }
 
 gint64 store_reserve_positions(struct store *store, guint count)

@@ -12,6 +12,8 @@ void store_close(struct store *store);
 const char *store_folder(const struct store *store);
 
 bool store_is_read_only(const struct store *store);
+/* Fails with the reason that a write would fail at this moment. */
+bool store_check_writable(const struct store *store, GError **error);
 /* Whether a read-only store would be writable if it were opened again. */
 bool store_could_now_write(const struct store *store);
 

@@ -2,10 +2,10 @@
  * caller asks the postings whether it is live. Strings are copied into `strings`. */
 #ifndef TL_STORE_TYPE_H
 #define TL_STORE_TYPE_H
-#include "facts/types.h"
+#include "model/types.h"
 #include "store/db.h"
 
-/* facts/types.h explains the fields of these rows. */
+/* model/types.h explains the fields of these rows. */
 struct type_row {
     hash_id id, key, nameless, ir_name;
     const char *name;

@@ -4,13 +4,13 @@
 
 #include "client/cc/compiler.h"
 #include "client/cc/surroundings.h"
-#include "common/compiler/recipe.h"
-#include "common/compiler/response.h"
-#include "common/compiler/trouble.h"
-#include "common/compiler/words.h"
 #include "common/each.h"
 #include "common/error.h"
 #include "common/path.h"
+#include "toolchain/recipe.h"
+#include "toolchain/response.h"
+#include "toolchain/trouble.h"
+#include "toolchain/words.h"
 
 /* One source, as clang compiled it. */
 struct shadow {

@@ -1,7 +1,7 @@
 /* client/cc/surroundings.h: what the launcher can tell of the build that runs it. */
 #ifndef TL_CLIENT_CC_SURROUNDINGS_H
 #define TL_CLIENT_CC_SURROUNDINGS_H
-#include "common/compiler/arguments.h"
+#include "toolchain/arguments.h"
 
 /* Whether the command only tests the compiler, for autoconf, CMake, Meson, kbuild or a script named
  * configure; or reads or writes a stream, which cannot be read twice. */

@@ -6,7 +6,7 @@
 #include "client/show/describe.h"
 #include "common/error.h"
 #include "common/path.h"
-#include "common/snapshot/diff.h"
+#include "model/snapshot/diff.h"
 
 static struct snapshot *fetch(struct session *session, const cJSON *params, cJSON *notes,
                               GError **error)

@@ -63,6 +63,7 @@ void catalog_close(struct catalog *catalog)
 {
     store_read_end(catalog->store, catalog->db);
     g_string_chunk_free(catalog->strings);
+    g_clear_pointer(&catalog->symbols, symbol_table_free);
     g_hash_table_unref(catalog->modules_by_id);
     g_hash_table_unref(catalog->paths);
     g_hash_table_unref(catalog->holders);
@@ -121,6 +122,19 @@ const struct module *catalog_module(struct catalog *catalog, gint64 id)
         g_hash_table_insert(catalog->modules_by_id, ID_KEY(id), module);
     }
     return module;
+}
+
+const struct symbol_table *catalog_symbols(struct catalog *catalog)
+{
+    if (!catalog->symbols)
+        catalog->symbols = module_symbols(catalog->db, catalog_modules(catalog));
+    return catalog->symbols;
+}
+
+const struct module *mention_module(struct catalog *catalog, const struct mention *mention)
+{
+    g_assert(mention->module < catalog_modules(catalog)->len);
+    return &g_array_index(catalog->modules, struct module, mention->module);
 }
 
 GPtrArray *catalog_module_paths(struct catalog *catalog, const GArray *modules)

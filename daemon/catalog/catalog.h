@@ -4,14 +4,9 @@
  * belongs to the catalog unless its comment says "new". One thread at a time may use it. */
 #ifndef TL_DAEMON_CATALOG_CATALOG_H
 #define TL_DAEMON_CATALOG_CATALOG_H
-#include "facts/id.h"
+#include "model/id.h"
 #include "store/module.h"
 #include "store/store.h"
-
-struct location {
-    const char *file; /* NULL when it is not known */
-    unsigned line;
-};
 
 /* By file and then line; unknown ones last. */
 int location_compare(const struct location *a, const struct location *b);
@@ -30,6 +25,7 @@ typedef struct catalog {
 
     GArray *scope, *modules;
     GHashTable *modules_by_id, *paths, *holders, *types, *resolved, *fields;
+    struct symbol_table *symbols;
     bool holders_complete;
     int depth; /* of the layouts being worked out */
     GPtrArray *listed, *owned_arrays, *owned_pointers, *owned_memory;
@@ -51,6 +47,10 @@ void *catalog_own(struct catalog *catalog, void *memory);
 /* The struct module in link order. */
 const GArray *catalog_modules(struct catalog *catalog);
 const struct module *catalog_module(struct catalog *catalog, gint64 id);
+/* The symbols of those modules. A mention's module is a position among them. */
+const struct symbol_table *catalog_symbols(struct catalog *catalog);
+const struct module *mention_module(struct catalog *catalog, const struct mention *mention);
+
 /* New: the sorted paths of a set of module numbers. */
 GPtrArray *catalog_module_paths(struct catalog *catalog, const GArray *modules);
 

@@ -6,7 +6,7 @@
 #include "common/path.h"
 #include "common/suggest.h"
 #include "daemon/catalog/selector.h"
-#include "facts/name.h"
+#include "model/name.h"
 
 /* The readings of a selector, best first. The first that finds a type wins. */
 enum reading { BY_WHOLE_ID, BY_PLACE, BY_IR_NAME, BY_NAME, BY_NAME_END, BY_TEMPLATE, BY_ID_PREFIX };

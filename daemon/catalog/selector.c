@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "facts/name.h"
+#include "model/name.h"
 
 enum { ID_DIGITS = 16, SHORTEST_ID_PREFIX = 3 };
 

@@ -1,7 +1,7 @@
 /* daemon/catalog/selector.h: takes apart the text by which a user names a type. */
 #ifndef TL_DAEMON_CATALOG_SELECTOR_H
 #define TL_DAEMON_CATALOG_SELECTOR_H
-#include "facts/types.h"
+#include "model/types.h"
 
 /* The text may have several readings, such as a name that is also the start of an id. */
 typedef struct selector {

@@ -2,7 +2,7 @@
 #ifndef TL_DAEMON_CATALOG_SUBJECTS_H
 #define TL_DAEMON_CATALOG_SUBJECTS_H
 #include "daemon/catalog/related.h"
-#include "facts/usage.h"
+#include "model/usage.h"
 
 /* What a subject of the usage records stands for. */
 struct meaning {

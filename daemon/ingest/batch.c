@@ -9,9 +9,11 @@
 
 #include "common/each.h"
 #include "common/error.h"
-#include "daemon/scan/task.h"
+#include "model/tasks.h"
+#include "store/bitcode.h"
 #include "store/module.h"
 #include "store/recipe.h"
+#include "toolchain/recipe.h"
 
 /* Each commit makes a segment of the posting index, so modules are written in groups. */
 enum { LARGEST_GROUP = 128 };
@@ -20,7 +22,8 @@ enum { LARGEST_GROUP = 128 };
 struct result {
     struct input *input;
     gint64 position;
-    struct module_facts *facts; /* NULL when only the stamp is new */
+    struct module_facts facts; /* without content when only the stamp is new */
+    struct message *owner;     /* of the facts */
 };
 
 struct batch {
@@ -40,7 +43,7 @@ struct batch {
 
 static void result_clear(gpointer result)
 {
-    module_facts_free(((struct result *)result)->facts);
+    message_free(((struct result *)result)->owner);
 }
 
 static GArray *results_new(void)
@@ -75,15 +78,19 @@ static bool scan_input(struct batch *batch, struct worker *worker, const char *f
                        struct result *result, GError **error)
 {
     struct input *input = result->input;
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(GVariant) answer =
-        worker_call(worker, SCAN_TASK,
-                    g_variant_new(SCAN_REQUEST, batch->number, store_folder(batch->store), file,
-                                  input->known_content ? input->known_content : ""),
-                    WORKER_TIME_LIMITED, batch->job, &cause);
-    if (answer && (g_variant_is_of_type(answer, G_VARIANT_TYPE_UNIT) ||
-                   (result->facts = module_facts_decode(answer, &cause))))
+    g_autoptr(GError) cause = NULL, unwritable = NULL;
+    g_autofree char *kept = store_check_writable(batch->store, &unwritable)
+                                ? bitcode_path(store_folder(batch->store), NULL)
+                                : NULL;
+    struct scan_request request = {batch->number, file, input->known_content, kept};
+    g_autoptr(message) owner = worker_call(worker, &scan_task, &request, &result->facts,
+                                           WORKER_TIME_LIMITED, batch->job, &cause);
+    if (owner && result->facts.content && module_facts_check(&result->facts, &cause))
+        cause = g_steal_pointer(&unwritable);
+    if (!cause) {
+        result->owner = g_steal_pointer(&owner);
         return true;
+    }
     worker_stop(worker);
     blame(input, cause, error);
     return false;
@@ -106,7 +113,7 @@ static void run_lane(void *data)
             continue;
         }
         struct result result = {batch->due->pdata[batch->started],
-                                batch->first_position + batch->started, NULL};
+                                .position = batch->first_position + batch->started};
         batch->started++;
         uv_mutex_unlock(&batch->lock);
 
@@ -142,12 +149,12 @@ static bool write_group(struct store *store, GArray *group, struct ingest_report
     struct db *writer = store_write_begin(store);
     EACH(struct result, result, group) {
         struct input *input = result->input;
-        if (!result->facts) {
+        if (!result->facts.content) {
             module_set_stamp(writer, input->path, input->stamp);
             counted.unchanged++;
         } else {
-            input->warning = g_steal_pointer(&result->facts->warning);
-            if (module_replace(writer, input->path, result->position, input->stamp, result->facts))
+            input->warning = g_strdup(result->facts.warning);
+            if (module_replace(writer, input->path, result->position, input->stamp, &result->facts))
                 counted.replaced++;
             else
                 counted.added++;

@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-#include "common/compiler/response.h"
-#include "common/compiler/words.h"
 #include "common/each.h"
 #include "common/error.h"
 #include "common/path.h"
-#include "daemon/ir/archive.h"
+#include "toolchain/archive.h"
+#include "toolchain/response.h"
+#include "toolchain/words.h"
 
 struct database {
     struct gathering *gathering;

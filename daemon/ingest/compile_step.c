@@ -6,10 +6,10 @@
 #include "daemon/ingest/batch.h"
 #include "daemon/ingest/build.h"
 #include "daemon/ingest/object.h"
-#include "daemon/ir/archive.h"
 #include "store/module.h"
 #include "store/program.h"
 #include "store/recipe.h"
+#include "toolchain/archive.h"
 
 static bool is_another_sources(struct db *db, const char *path, const char *source)
 {
@@ -58,7 +58,7 @@ static char *make_room(struct store *store, const struct compile_step *step, GEr
 static bool record(struct store *store, const struct compile_step *step, const struct input *input,
                    const char *program, GError **error)
 {
-    g_autoptr(build_object) object = step->links ? NULL : object_read(step->output);
+    g_autoptr(build_object) object = step->links ? NULL : object_at(step->output);
     hash_id digest = object ? object_digest(object) : 0;
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1024);
     struct module module;

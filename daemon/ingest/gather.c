@@ -1,17 +1,12 @@
 #include "daemon/ingest/gather.h"
 
-#include <fcntl.h>
 #include <fts.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "common/each.h"
-#include "common/io.h"
 #include "common/path.h"
 #include "daemon/ingest/compile_commands.h"
 #include "daemon/ingest/object.h"
-#include "daemon/ir/elf.h"
-#include "daemon/ir/format.h"
 #include "store/module.h"
 #include "store/recipe.h"
 
@@ -78,7 +73,7 @@ static bool has_ir_suffix(const char *path)
     return g_str_has_suffix(path, ".ll") || g_str_has_suffix(path, ".bc");
 }
 
-static bool gather_known(struct gathering *gathering, const struct object *object)
+static bool gather_known(struct gathering *gathering, const struct build_object *object)
 {
     if (!gathering->reader)
         return false;
@@ -96,7 +91,7 @@ static bool gather_known(struct gathering *gathering, const struct object *objec
 }
 
 /* False when it stands for no module. */
-static bool gather_object(struct gathering *gathering, const struct object *object,
+static bool gather_object(struct gathering *gathering, const struct build_object *object,
                           struct container *container)
 {
     if (gather_known(gathering, object))
@@ -109,27 +104,27 @@ static bool gather_object(struct gathering *gathering, const struct object *obje
 
 static bool gather_file(struct gathering *gathering, const char *path, enum manner manner);
 
-static bool gather_member(struct gathering *gathering, const struct object *member,
+static bool gather_member(struct gathering *gathering, const struct build_object *member,
                           struct container *container, enum manner manner)
 {
-    if (!member->is_file)
+    if (object_is_member(member))
         return gather_object(gathering, member, container);
-    if (member->bytes && ir_format_of(g_bytes_get_data(member->bytes, NULL),
-                                      g_bytes_get_size(member->bytes)) == FORMAT_ARCHIVE)
+    if (member->format == FORMAT_ARCHIVE)
         return gather_file(gathering, member->path, manner);
     /* What a search finds through a thin archive is a file like any other. */
     if (manner == SEARCHED)
-        return member->bytes && gather_object(gathering, member, NULL);
-    if (member->bytes)
+        return member->file && gather_object(gathering, member, NULL);
+    if (member->file)
         return gather_object(gathering, member, container);
     gather_input(gathering, member->path, NULL, container); /* to be refused with the cause */
     return true;
 }
 
-static bool gather_archive(struct gathering *gathering, const char *path, enum manner manner)
+static bool gather_archive(struct gathering *gathering, const struct build_object *archive,
+                           enum manner manner)
 {
+    const char *path = archive->path;
     struct ingest_report *report = gathering->report;
-    g_autoptr(build_object) archive = object_read(path);
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) members = object_members(archive, &error);
     if (!members) {
@@ -138,7 +133,7 @@ static bool gather_archive(struct gathering *gathering, const char *path, enum m
     }
     struct container *container = gather_container(gathering, path);
     g_autoptr(GPtrArray) native = g_ptr_array_new();
-    EACH_POINTER(const struct object, member, members)
+    EACH_POINTER(const struct build_object, member, members)
         if (!gather_member(gathering, member, container, manner))
             g_ptr_array_add(native, member->path);
     bool found = native->len < members->len;
@@ -155,25 +150,17 @@ static bool gather_archive(struct gathering *gathering, const char *path, enum m
 
 static bool gather_file(struct gathering *gathering, const char *path, enum manner manner)
 {
-    char start[ELF_SAMPLE];
-    IO_AUTOCLOSE int fd = g_file_test(path, G_FILE_TEST_IS_REGULAR)
-                              ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
-                              : -1;
-    ssize_t count = fd < 0 ? 0 : read(fd, start, sizeof start);
-    size_t size = MAX(count, 0);
-    enum ir_format format = ir_format_of(start, size);
+    g_autoptr(build_object) object = object_at(path);
+    enum file_format format = object->format;
     if (format == FORMAT_ARCHIVE)
-        return !is_first_visit(gathering, path) || gather_archive(gathering, path, manner);
+        return !is_first_visit(gathering, path) || gather_archive(gathering, object, manner);
     if (format == FORMAT_TEXT && manner == NAMED && g_str_has_suffix(path, ".json")) {
         if (is_first_visit(gathering, path))
             gather_compile_commands(gathering, path);
         return true;
     }
-    if (elf_kind_of(start, size) == ELF_OBJECT) {
-        g_autoptr(build_object) object = object_read(path);
-        if (gather_object(gathering, object, NULL))
-            return true;
-    }
+    if (object->elf_kind == ELF_OBJECT && gather_object(gathering, object, NULL))
+        return true;
     if (manner == SEARCHED && format != FORMAT_BITCODE && !has_ir_suffix(path))
         return false;
     gather_input(gathering, path, NULL, NULL);

@@ -2,18 +2,18 @@
 
 #include <string.h>
 
-#include "common/compiler/trouble.h"
 #include "common/each.h"
 #include "common/error.h"
 #include "common/path.h"
 #include "daemon/ingest/batch.h"
 #include "daemon/ingest/containers.h"
-#include "daemon/ir/format.h"
 #include "store/container.h"
 #include "store/link_command.h"
 #include "store/module.h"
 #include "store/program.h"
 #include "store/recipe.h"
+#include "toolchain/object.h"
+#include "toolchain/trouble.h"
 
 struct ingest *ingest_new(struct store *store)
 {
@@ -175,7 +175,7 @@ bool ingest_remove(struct ingest *ingest, const GPtrArray *paths, const char *pr
 
 static bool input_is_gone(const char *path, const struct recipe *recipe)
 {
-    g_autofree char *file = recipe ? g_strdup(recipe->source) : ir_input_file(path);
+    g_autofree char *file = recipe ? g_strdup(recipe->source) : input_file(path);
     return path_is_gone(file);
 }
 

@@ -2,8 +2,8 @@
  * what it reports is stored. Paths are resolved, and `program` may be NULL. */
 #ifndef TL_DAEMON_INGEST_INGEST_H
 #define TL_DAEMON_INGEST_INGEST_H
+#include "common/job.h"
 #include "daemon/ingest/report.h"
-#include "daemon/worker/job.h"
 #include "store/store.h"
 
 struct ingest;

@@ -4,7 +4,7 @@
 
 #include "common/each.h"
 #include "daemon/ingest/gather.h"
-#include "daemon/ir/format.h"
+#include "toolchain/object.h"
 
 /* The coarsest file times in use are two seconds apart. */
 enum { SETTLED_SECONDS = 2 };
@@ -44,7 +44,7 @@ GPtrArray *inputs_expand(const GPtrArray *paths, const char *index, struct inges
 
 hash_id input_stamp(const char *path)
 {
-    g_autofree char *file = ir_input_file(path);
+    g_autofree char *file = input_file(path);
     struct stat status;
     if (stat(file, &status) != 0 || time(NULL) - status.st_ctime <= SETTLED_SECONDS)
         return 0;

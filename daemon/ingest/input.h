@@ -1,9 +1,9 @@
 /* daemon/ingest/input.h: from the paths that a user gives to the modules that they stand for. */
 #ifndef TL_DAEMON_INGEST_INPUT_H
 #define TL_DAEMON_INGEST_INPUT_H
-#include "common/compiler/recipe.h"
 #include "daemon/ingest/report.h"
-#include "facts/id.h"
+#include "model/id.h"
+#include "toolchain/recipe.h"
 
 /* One module to be, and what became of it. */
 struct input {

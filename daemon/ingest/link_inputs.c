@@ -4,13 +4,12 @@
 #include <string.h>
 
 #include "common/each.h"
+#include "common/io.h"
 #include "common/path.h"
 #include "daemon/ingest/object.h"
-#include "daemon/ingest/resolver.h"
-#include "daemon/ir/elf.h"
-#include "daemon/ir/format.h"
-#include "facts/symbols.h"
+#include "model/symbols.h"
 #include "store/module.h"
+#include "toolchain/resolver.h"
 
 /* Linker scripts may name each other, even in a circle. */
 enum { MOST_SCRIPTS = 100 };
@@ -19,7 +18,7 @@ enum { MOST_SCRIPTS = 100 };
 #define SYSTEM_FOLDERS "{/usr/local/lib,/usr/lib/*-linux-*,/usr/lib64,/usr/lib}"
 
 struct candidate {
-    struct object *object;
+    struct build_object *object;
     struct link_unit unit;
     GArray *modules; /* NULL until it has been identified */
 };
@@ -46,29 +45,23 @@ static void candidate_free(gpointer data)
 }
 
 /* Takes `object`. */
-static struct candidate *candidate_new(struct walk *walk, struct object *object)
+static struct candidate *candidate_new(struct walk *walk, struct build_object *object)
 {
     struct candidate *candidate = g_new0(struct candidate, 1);
     candidate->object = object;
     candidate->unit = (struct link_unit){g_ptr_array_new(), g_ptr_array_new(), candidate, false};
-    if (object->bytes)
-        elf_symbols(g_bytes_get_data(object->bytes, NULL), g_bytes_get_size(object->bytes),
-                    candidate->unit.defined, candidate->unit.needed);
+    IO_AUTOCLOSE int fd = -1;
+    if (object->elf_kind)
+        elf_symbols(object_open(object, &fd), walk->strings, candidate->unit.defined,
+                    candidate->unit.needed);
     g_ptr_array_add(walk->candidates, candidate);
     return candidate;
-}
-
-static enum ir_format format_of(const struct object *object)
-{
-    return object->bytes ? ir_format_of(g_bytes_get_data(object->bytes, NULL),
-                                        g_bytes_get_size(object->bytes))
-                         : FORMAT_OTHER;
 }
 
 /* Whether only its module can tell its symbols: so with LTO, and for a source of this command. */
 static bool lacks_symbols(const struct candidate *candidate)
 {
-    return format_of(candidate->object) != FORMAT_OBJECT ||
+    return candidate->object->format != FORMAT_OBJECT ||
            g_ptr_array_find_with_equal_func(candidate->unit.defined, "__gnu_lto_slim", g_str_equal,
                                             NULL);
 }
@@ -83,8 +76,7 @@ static void read_module_symbols(struct walk *walk, struct db *reader, gint64 mod
         const char *name = pack_text(&pack, symbol->name);
         if (!name || symbol->linkage == LINKAGE_INTERNAL || symbol->linkage == LINKAGE_EXTERN_WEAK)
             continue;
-        bool defined =
-            symbol->flags & SYMBOL_DEFINED && symbol->linkage != LINKAGE_AVAILABLE_EXTERNALLY;
+        bool defined = record_strength(symbol) >= STRENGTH_LINKONCE;
         /* "\1" starts a name that asm() gave. */
         g_ptr_array_add(defined ? unit->defined : unit->needed,
                         g_string_chunk_insert(walk->strings, name + (*name == '\1')));
@@ -105,7 +97,7 @@ static void add_unknown_bitcode(struct walk *walk, const GPtrArray *candidates)
     if (!reader)
         return;
     EACH_POINTER(struct candidate, candidate, candidates) {
-        const struct object *object = candidate->object;
+        const struct build_object *object = candidate->object;
         candidate->modules = object_known_modules(reader, object);
         if (!candidate->modules->len && object_has_bitcode(object) &&
             g_utf8_validate(object->path, -1, NULL))
@@ -124,9 +116,9 @@ static void identify(struct walk *walk, const GPtrArray *candidates)
     if (!reader)
         return;
     EACH_POINTER(struct candidate, candidate, candidates) {
-        const struct object *object = candidate->object;
+        const struct build_object *object = candidate->object;
         struct module own = {0};
-        if (!candidate->modules->len && (!object->bytes || object_has_bitcode(object)))
+        if (!candidate->modules->len && (!object->file || object_has_bitcode(object)))
             module_by_path(reader, object->path, walk->strings, &own);
         if (!candidate->modules->len)
             g_array_append_val(candidate->modules, own.id);
@@ -139,11 +131,10 @@ static void identify(struct walk *walk, const GPtrArray *candidates)
 }
 
 /* Takes `object`. */
-static void link_object(struct walk *walk, struct object *object)
+static void link_object(struct walk *walk, struct build_object *object)
 {
     struct candidate *candidate = candidate_new(walk, object);
-    if (object->bytes && elf_kind_of(g_bytes_get_data(object->bytes, NULL),
-                                     g_bytes_get_size(object->bytes)) == ELF_LINKED) {
+    if (object->elf_kind == ELF_LINKED) {
         candidate->unit.owner = NULL;
     } else if (lacks_symbols(candidate)) {
         g_autoptr(GPtrArray) alone = g_ptr_array_new();
@@ -153,7 +144,7 @@ static void link_object(struct walk *walk, struct object *object)
     resolver_take(walk->resolver, &candidate->unit);
 }
 
-static void link_archive(struct walk *walk, const struct object *archive, bool whole)
+static void link_archive(struct walk *walk, const struct build_object *archive, bool whole)
 {
     g_autoptr(GPtrArray) members = walk->error ? NULL : object_members(archive, &walk->error);
     if (!members) {
@@ -164,7 +155,7 @@ static void link_archive(struct walk *walk, const struct object *archive, bool w
     GPtrArray *units = g_ptr_array_new();
     g_ptr_array_add(walk->archives, units);
     g_ptr_array_set_free_func(members, NULL);
-    EACH_POINTER(struct object, member, members) {
+    EACH_POINTER(struct build_object, member, members) {
         struct candidate *candidate = candidate_new(walk, member);
         g_ptr_array_add(units, &candidate->unit);
         if (lacks_symbols(candidate))
@@ -202,12 +193,13 @@ static char *find_library(const struct walk *walk, const struct link_item *item)
 
 static void link_item(struct walk *walk, const struct link_item *item);
 
-static void link_script(struct walk *walk, const struct object *script, struct link_item state)
+static void link_script(struct walk *walk, const struct build_object *script,
+                        struct link_item state)
 {
-    g_autofree char *text =
-        g_strndup(g_bytes_get_data(script->bytes, NULL), g_bytes_get_size(script->bytes));
+    IO_AUTOCLOSE int fd;
+    g_autoptr(GBytes) text = span_read(object_open(script, &fd));
     g_autofree char *folder = g_path_get_dirname(script->path);
-    g_auto(GStrv) words = link_script_words(text);
+    g_auto(GStrv) words = link_script_words(text ? g_bytes_get_data(text, NULL) : "");
     resolver_start_group(walk->resolver);
     for (char **word = words; *word; word++) {
         g_autofree char *beside = path_resolve(folder, *word),
@@ -224,15 +216,15 @@ static void link_script(struct walk *walk, const struct object *script, struct l
 
 static void link_file(struct walk *walk, const char *path, const struct link_item *item)
 {
-    g_autoptr(build_object) object = object_read(path);
-    enum ir_format format = format_of(object);
+    g_autoptr(build_object) object = object_at(path);
+    enum file_format format = object->format;
     /* A source of this command that has no module: assembly, or one that clang refused. */
     bool is_source = word_matches(path, PATTERNS("*.[cCsS]", "*.sx", "*.cc", "*.c[px+][px+]"));
     if (format == FORMAT_ARCHIVE)
         link_archive(walk, object, item->whole_archive);
     else if (format == FORMAT_TEXT && !is_source && walk->scripts_left-- > 0)
         link_script(walk, object, *item);
-    else if (object->bytes ? format != FORMAT_OTHER : g_str_has_suffix(path, ")"))
+    else if (object->file ? format != FORMAT_OTHER : g_str_has_suffix(path, ")"))
         link_object(walk, g_steal_pointer(&object));
 }
 

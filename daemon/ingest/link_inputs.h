@@ -1,8 +1,8 @@
 /* daemon/ingest/link_inputs.h: the objects that a link takes, and their modules. */
 #ifndef TL_DAEMON_INGEST_LINK_INPUTS_H
 #define TL_DAEMON_INGEST_LINK_INPUTS_H
-#include "common/compiler/link_line.h"
 #include "daemon/ingest/batch.h"
+#include "toolchain/link_line.h"
 
 struct link_input {
     char *path;

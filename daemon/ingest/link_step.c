@@ -65,7 +65,7 @@ static void record_program(struct db *writer, const char *name, const char *outp
 
 static void record_partial_link(struct db *writer, const char *output, const GArray *inputs)
 {
-    g_autoptr(build_object) object = object_read(output);
+    g_autoptr(build_object) object = object_at(output);
     g_autoptr(GArray) modules = ARRAY_OF(gint64);
     EACH(const struct link_input, input, inputs)
         g_array_append_vals(modules, input->modules->data, input->modules->len);

@@ -1,76 +1,16 @@
 #include "daemon/ingest/object.h"
 
 #include "common/each.h"
-#include "common/error.h"
-#include "common/path.h"
-#include "daemon/ir/archive.h"
-#include "daemon/ir/format.h"
+#include "common/io.h"
 #include "store/module.h"
 #include "store/recipe.h"
+#include "toolchain/recipe.h"
 
-struct object *object_read(const char *path)
+hash_id object_digest(const struct build_object *object)
 {
-    struct object *object = g_new(struct object, 1);
-    *object = (struct object){g_strdup(path), g_path_get_basename(path), NULL, true};
-    /* Read, not mapped: a build may truncate the file meanwhile. */
-    char *data;
-    gsize size;
-    if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_file_get_contents(path, &data, &size, NULL))
-        object->bytes = g_bytes_new_take(data, size);
-    return object;
-}
-
-void object_free(struct object *object)
-{
-    g_free(object->path);
-    g_free(object->name);
-    g_bytes_unref(object->bytes);
-    g_free(object);
-}
-
-static struct object *member_object(const struct object *archive,
-                                    const struct archive_member *member)
-{
-    if (!member->data) {
-        g_autofree char *folder = g_path_get_dirname(archive->path);
-        g_autofree char *path = path_resolve(folder, member->name);
-        return object_read(path);
-    }
-    size_t offset = member->data - (const guint8 *)g_bytes_get_data(archive->bytes, NULL);
-    struct object *object = g_new(struct object, 1);
-    *object = (struct object){member_path(archive->path, member->name, member->occurrence),
-                              g_path_get_basename(member->name),
-                              g_bytes_new_from_bytes(archive->bytes, offset, member->size), false};
-    return object;
-}
-
-GPtrArray *object_members(const struct object *archive, GError **error)
-{
-    if (!archive->bytes) {
-        fail(error, ERROR_INPUT, "cannot read it");
-        return NULL;
-    }
-    g_autoptr(GArray) members = archive_members(g_bytes_get_data(archive->bytes, NULL),
-                                                g_bytes_get_size(archive->bytes), error);
-    if (!members)
-        return NULL;
-    GPtrArray *objects = g_ptr_array_new_with_free_func((GDestroyNotify)object_free);
-    EACH(const struct archive_member, member, members)
-        g_ptr_array_add(objects, member_object(archive, member));
-    return objects;
-}
-
-hash_id object_digest(const struct object *object)
-{
-    return object->bytes ? id_add_bytes(ID_FILE, g_bytes_get_data(object->bytes, NULL),
-                                        g_bytes_get_size(object->bytes))
-                         : 0;
-}
-
-bool object_has_bitcode(const struct object *object)
-{
-    return object->bytes && ir_bitcode_in(g_bytes_get_data(object->bytes, NULL),
-                                          g_bytes_get_size(object->bytes), &(size_t){0});
+    IO_AUTOCLOSE int fd;
+    struct span content = object_open(object, &fd);
+    return fd < 0 ? 0 : id_add_number(ID_FILE, span_hash(content));
 }
 
 static bool is_current(struct db *reader, gint64 id)
@@ -82,10 +22,12 @@ static bool is_current(struct db *reader, gint64 id)
     return made && module.stamp && recipe_stamp(made, G_MAXINT64) == module.stamp;
 }
 
-GArray *object_known_modules(struct db *reader, const struct object *object)
+GArray *object_known_modules(struct db *reader, const struct build_object *object)
 {
+    if (!object_any_recorded(reader)) /* which saves reading it */
+        return id_set_new();
     GArray *modules = object_modules(reader, object_digest(object), object->path, object->name);
-    if (modules->len || !object->bytes)
+    if (modules->len || !object->file)
         return modules;
     g_array_unref(modules);
     modules = object_modules_at(reader, object->path);

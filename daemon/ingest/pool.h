@@ -1,7 +1,7 @@
 /* daemon/ingest/pool.h: the scan workers, one for each core, shared by all ingests. Thread-safe. */
 #ifndef TL_DAEMON_INGEST_POOL_H
 #define TL_DAEMON_INGEST_POOL_H
-#include "daemon/worker/worker.h"
+#include "common/task/call.h"
 
 struct pool;
 

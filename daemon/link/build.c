@@ -6,9 +6,9 @@
 
 #include "common/error.h"
 #include "common/limits.h"
-#include "daemon/link/cache.h"
-#include "daemon/link/protocol.h"
-#include "daemon/worker/worker.h"
+#include "common/task/call.h"
+#include "model/tasks.h"
+#include "store/bitcode.h"
 
 struct build {
     const struct plan *plan;
@@ -22,16 +22,19 @@ struct build {
 };
 
 /* Each call has a process of its own, since a context never gives memory back. */
-static char *link_in_worker(const struct build *build, enum stage stage, const char *key,
-                            GVariant *pieces, const struct job *job, GError **error)
+static char *link_in_worker(const struct build *build, const char *key, GArray *parts,
+                            const struct job *job, GError **error)
 {
     g_autoptr(worker) process = worker_new();
-    GVariant *request =
-        g_variant_new("(ybss@a" PIECE_FORMAT ")", stage, build->priority == PRIORITY_IDLE,
-                      build->plan->folder, key, pieces);
-    g_autoptr(GVariant) path =
-        worker_call(process, LINK_TASK, request, WORKER_UNLIMITED, job, error);
-    return path ? g_variant_dup_string(path, NULL) : NULL;
+    struct link_request request = {.whole = key == build->plan->key,
+                                   .idle = build->priority == PRIORITY_IDLE,
+                                   .folder = build->plan->folder,
+                                   .key = key,
+                                   .parts = parts};
+    struct text_item path;
+    g_autoptr(message) owner =
+        worker_call(process, &link_task, &request, &path, WORKER_UNLIMITED, job, error);
+    return owner ? g_strdup(path.text) : NULL;
 }
 
 /* Takes `error`, and keeps the first. */
@@ -54,8 +57,8 @@ static void link_missing_runs(void *owner)
     for (guint next; !build->error && (next = build->next++) < build->missing->len;) {
         const struct run *run = build->missing->pdata[next];
         GError *error = NULL;
-        char *path = link_in_worker(build, STAGE_RUN, run->key,
-                                    plan_pieces(build->plan, run->first, run->count), &job, &error);
+        g_autoptr(GArray) parts = plan_parts(build->plan, run);
+        char *path = link_in_worker(build, run->key, parts, &job, &error);
         build->paths->pdata[run - (const struct run *)build->plan->runs->data] = path;
         if (path)
             job_progress(build->job, "linking modules", build->modules_done += run->count,
@@ -105,13 +108,12 @@ static void pass_progress_on(void *owner, const char *stage, guint done, guint t
 
 static char *join_runs(struct build *build)
 {
-    GVariantBuilder pieces = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" PIECE_FORMAT));
+    g_autoptr(GArray) parts = ARRAY_OF(struct link_part);
     EACH(const struct run, run, build->plan->runs)
-        g_variant_builder_add(&pieces, PIECE_FORMAT, build->plan->folder, run->key, "", NULL);
+        g_array_append_vals(parts, &(struct link_part){.run_key = run->key}, 1);
     GError *error = NULL;
-    char *path =
-        link_in_worker(build, STAGE_PROGRAM, build->plan->key, g_variant_builder_end(&pieces),
-                       &(struct job){is_join_abandoned, pass_progress_on, build}, &error);
+    char *path = link_in_worker(build, build->plan->key, parts,
+                                &(struct job){is_join_abandoned, pass_progress_on, build}, &error);
     if (!path)
         note_error(build, error);
     return path;
@@ -142,8 +144,7 @@ char *build_program(const struct plan *plan, enum priority priority, const struc
     struct build build = {plan, priority, job, .paths = paths, .missing = missing};
     *runs_linked = 1;
     if (plan->runs->len == 1)
-        return link_in_worker(&build, STAGE_PROGRAM, plan->key,
-                              plan_pieces(plan, 0, plan->modules->len), job, error);
+        return link_in_worker(&build, plan->key, plan->parts, job, error);
     g_autofree char *path = link_in_runs(&build);
     *runs_linked = missing->len;
     if (!build.error)

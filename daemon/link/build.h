@@ -1,8 +1,8 @@
 /* daemon/link/build.h: has workers carry out a complete plan. */
 #ifndef TL_DAEMON_LINK_BUILD_H
 #define TL_DAEMON_LINK_BUILD_H
+#include "common/job.h"
 #include "daemon/link/plan.h"
-#include "daemon/worker/job.h"
 
 enum priority { PRIORITY_NORMAL, PRIORITY_IDLE };
 

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "common/error.h"
-#include "daemon/link/protocol.h"
-#include "daemon/worker/worker.h"
-#include "facts/demangle.h"
+#include "common/task/call.h"
+#include "model/demangle.h"
+#include "model/tasks.h"
 
 enum { MOST_NAMED_MODULES = 3 };
 
@@ -123,15 +123,15 @@ static bool check_flag(const struct plan *plan, const char *flag, const struct j
                        GError **error)
 {
     g_autoptr(worker) reader = worker_new();
-    GVariant *request =
-        g_variant_new("(s@a" PIECE_FORMAT ")", flag, plan_pieces(plan, 0, plan->modules->len));
-    g_autoptr(GVariant) answer =
-        worker_call(reader, FLAG_TASK, request, WORKER_UNLIMITED, job, NULL);
+    struct text_list reply;
+    g_autoptr(message) answer =
+        worker_call(reader, &flag_task, &(struct flag_request){flag, plan->parts}, &reply,
+                    WORKER_UNLIMITED, job, NULL);
     if (!answer)
         return job_continues(job, error);
-    g_autofree const char **values = g_variant_get_strv(answer, NULL);
+    g_autoptr(GPtrArray) values = text_item_strings(reply.texts);
     g_autoptr(GString) text = g_string_new(NULL);
-    return list_values(text, plan, values) < 2 ||
+    return list_values(text, plan, (const char *const *)values->pdata) < 2 ||
            fail(error, ERROR_LINK,
                 "the modules disagree on the module flag '%s':%s\nCompile them with the same "
                 "options",

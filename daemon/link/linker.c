@@ -10,9 +10,9 @@
 #include "common/error.h"
 #include "common/limits.h"
 #include "daemon/link/build.h"
-#include "daemon/link/cache.h"
 #include "daemon/link/causes.h"
 #include "daemon/link/quiet.h"
+#include "store/bitcode.h"
 #include "store/folder.h"
 #include "store/program.h"
 

@@ -2,7 +2,7 @@
  * or NULL for every module of the index. */
 #ifndef TL_DAEMON_LINK_LINKER_H
 #define TL_DAEMON_LINK_LINKER_H
-#include "daemon/worker/job.h"
+#include "common/job.h"
 #include "store/store.h"
 
 struct linker;

@@ -8,8 +8,8 @@
 #include "common/error.h"
 #include "common/io.h"
 #include "common/path.h"
-#include "daemon/link/protocol.h"
-#include "daemon/worker/worker.h"
+#include "common/task/call.h"
+#include "model/tasks.h"
 #include "store/bitcode.h"
 
 bool output_check(const struct output *output, const char *index, GError **error)
@@ -33,21 +33,11 @@ static bool copy(const char *from, const char *to, GError **error)
                                    g_mapped_file_get_length(file), error);
 }
 
-static GVariant *encode_targets(const GArray *targets)
-{
-    if (!targets)
-        return g_variant_new_maybe(G_VARIANT_TYPE("a" TARGET_FORMAT), NULL);
-    GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" TARGET_FORMAT));
-    EACH(const struct hook_target, target, targets)
-        g_variant_builder_add(&list, TARGET_FORMAT, target->symbol, target->file, target->line);
-    return g_variant_new_maybe(NULL, g_variant_builder_end(&list));
-}
-
 bool output_write(const struct output *output, const struct linked *program, const struct job *job,
-                  struct written *written, GError **error)
+                  struct rewrite_reply *written, GError **error)
 {
     bool as_text = g_str_has_suffix(output->path, ".ll");
-    *written = (struct written){0};
+    *written = (struct rewrite_reply){0};
     if (!as_text && !output->strip_debug && !output->hook)
         return copy(program->path, output->path, error);
 
@@ -59,16 +49,13 @@ bool output_write(const struct output *output, const struct linked *program, con
     unlink(name);
     g_autofree char *handle = g_strdup_printf("/proc/%d/fd/%d", getpid(), scratch);
     g_autoptr(worker) process = worker_new();
-    GVariant *request = g_variant_new("(ssbbs@ma" TARGET_FORMAT ")", program->path, handle, as_text,
-                                      output->strip_debug, output->hook ? output->hook : "",
-                                      encode_targets(output->targets));
-    g_autoptr(GVariant) answer =
-        worker_call(process, REWRITE_TASK, request, WORKER_UNLIMITED, job, error);
+    struct rewrite_request request = {program->path,       handle,       as_text,
+                                      output->strip_debug, output->hook, !output->targets,
+                                      output->targets};
+    g_autoptr(message) answer =
+        worker_call(process, &rewrite_task, &request, written, WORKER_UNLIMITED, job, error);
     if (!answer)
         return false;
     worker_stop(process);
-    gboolean hook_defined;
-    g_variant_get(answer, REWRITTEN_FORMAT, &written->instrumented, &hook_defined);
-    written->hook_defined = hook_defined;
     return copy(handle, output->path, error);
 }

@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "common/limits.h"
-#include "daemon/link/cache.h"
-#include "daemon/link/protocol.h"
+#include "model/tasks.h"
 #include "store/bitcode.h"
 #include "store/program.h"
 
@@ -68,7 +67,7 @@ static void cut_runs(struct plan *plan, guint first, guint end, gint64 largest)
 static char *take_key(GString *description)
 {
     g_autoptr(GBytes) bytes = g_string_free_to_bytes(description);
-    return bitcode_content_name(bytes);
+    return content_name(bytes);
 }
 
 static char *program_key(const struct plan *plan)
@@ -87,7 +86,9 @@ static char *run_key(const struct plan *plan, const struct run *run)
     GString *description = g_string_new(LINK_VERSION " run");
     for (guint i = run->first; i < run->first + run->count; i++) {
         g_string_append(description, plan_module(plan, i)->content);
-        g_variant_print_string(plan->hints->pdata[i], description, false);
+        EACH(const struct link_hint, hint, g_array_index(plan->parts, struct link_part, i).hints)
+            g_string_append_printf(description, " %d %zu:%s", hint->hint, strlen(hint->symbol),
+                                   hint->symbol);
     }
     return take_key(description);
 }
@@ -118,7 +119,7 @@ void plan_free(struct plan *plan)
     EACH(struct run, run, plan->runs)
         g_free(run->key);
     g_clear_pointer(&plan->symbols, symbol_table_free);
-    g_clear_pointer(&plan->hints, g_ptr_array_unref);
+    g_clear_pointer(&plan->parts, g_array_unref);
     g_array_unref(plan->runs);
     g_array_unref(plan->modules);
     g_string_chunk_free(plan->strings);
@@ -163,7 +164,7 @@ static void find_hints(const struct symbol *symbol, GArray *hints)
         bool may_win = defined && so_far <= STRENGTH_LINKONCE;
         if (may_win && on_demand && wanted)
             hint(hints, symbol, mention, HINT_OFFER);
-        if (!on_demand && so_far == STRENGTH_LINKONCE && mention->record->flags & SYMBOL_IN_COMDAT)
+        if (!on_demand && so_far == STRENGTH_LINKONCE && mention->record->comdat)
             hint(hints, symbol, mention, HINT_PIN);
         if (defined && strength > so_far && strength < strongest)
             hint(hints, symbol, mention, HINT_OVERRIDDEN);
@@ -172,36 +173,41 @@ static void find_hints(const struct symbol *symbol, GArray *hints)
     }
 }
 
+static void part_clear(gpointer part)
+{
+    g_array_unref(((struct link_part *)part)->hints);
+}
+
 bool plan_complete(struct plan *plan, struct db *db, GError **error)
 {
-    plan->symbols = symbol_table_read(db, plan->modules);
+    plan->symbols = module_symbols(db, plan->modules);
     g_autoptr(GArray) hints = ARRAY_OF(struct symbol_hint);
     EACH(const struct symbol, symbol, plan->symbols->symbols)
         find_hints(symbol, hints);
     g_array_sort(hints, compare_hints);
-    plan->hints = g_ptr_array_new_with_free_func((GDestroyNotify)g_variant_unref);
-    const struct symbol_hint *all = (const struct symbol_hint *)hints->data;
-    for (guint module = 0, at = 0; module < plan->modules->len; module++) {
-        GVariantBuilder own = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(HINTS_FORMAT));
-        for (; at < hints->len && all[at].module == module; at++)
-            g_variant_builder_add(&own, "(ys)", all[at].hint, all[at].symbol);
-        g_ptr_array_add(plan->hints, g_variant_ref_sink(g_variant_builder_end(&own)));
+    plan->parts = ARRAY_OF(struct link_part);
+    g_array_set_clear_func(plan->parts, part_clear);
+    EACH(const struct module, module, plan->modules) {
+        g_autofree char *kept = bitcode_path(plan->index, module->content);
+        struct link_part part = {
+            {module->path, g_string_chunk_insert(plan->strings, kept), module->content},
+            .hints = ARRAY_OF(struct link_hint)};
+        g_array_append_val(plan->parts, part);
     }
+    EACH(const struct symbol_hint, hint, hints)
+        g_array_append_vals(g_array_index(plan->parts, struct link_part, hint->module).hints,
+                            &(struct link_hint){hint->hint, hint->symbol}, 1);
     EACH(struct run, run, plan->runs)
         run->key = run_key(plan, run);
     return db_check(db, error);
 }
 
-GVariant *plan_pieces(const struct plan *plan, guint first, guint count)
+GArray *plan_parts(const struct plan *plan, const struct run *run)
 {
-    GVariantBuilder pieces = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" PIECE_FORMAT));
-    for (guint i = first; i < first + count; i++) {
-        const struct module *module = plan_module(plan, i);
-        g_autofree char *kept = bitcode_path(plan->index, module->content);
-        g_variant_builder_add(&pieces, "(sss@" HINTS_FORMAT ")", kept, module->path,
-                              module->content, plan->hints->pdata[i]);
-    }
-    return g_variant_builder_end(&pieces);
+    g_assert(plan->parts && run->first + run->count <= plan->parts->len);
+    return g_array_append_vals(ARRAY_OF(struct link_part),
+                               &g_array_index(plan->parts, struct link_part, run->first),
+                               run->count);
 }
 
 GPtrArray *plan_keys(const struct plan *plan)

@@ -2,7 +2,9 @@
  * output depends neither on the machine nor on what was linked before. */
 #ifndef TL_DAEMON_LINK_PLAN_H
 #define TL_DAEMON_LINK_PLAN_H
-#include "daemon/link/symbols.h"
+#include "model/symbol_table.h"
+#include "model/tasks.h"
+#include "store/module.h"
 
 /* Consecutive modules that one worker links. */
 struct run {
@@ -20,7 +22,7 @@ typedef struct plan {
     char *key;       /* of the linked program */
 
     struct symbol_table *symbols; /* these two are NULL before plan_complete() */
-    GPtrArray *hints;             /* for each module, a GVariant of HINTS_FORMAT */
+    GArray *parts;                /* a struct link_part for each module */
 } plan;
 
 /* Quick: it reads only the list of modules. Fails with ERROR_NOT_FOUND for an unknown program. */
@@ -33,8 +35,8 @@ bool plan_complete(struct plan *plan, struct db *db, GError **error);
 
 const struct module *plan_module(const struct plan *plan, guint position);
 
-/* Floating: an array of PIECE_FORMAT for these modules of a complete plan. */
-GVariant *plan_pieces(const struct plan *plan, guint first, guint count);
+/* New: the struct link_part of a run of a complete plan, which owns what they point to. */
+GArray *plan_parts(const struct plan *plan, const struct run *run);
 
 /* New: the keys of the files that a complete plan makes, or as much as is known. Borrows them. */
 GPtrArray *plan_keys(const struct plan *plan);

@@ -1,7 +1,7 @@
 /* daemon/link/quiet.h: a thread that does a chore whenever the index has been quiet for a while. */
 #ifndef TL_DAEMON_LINK_QUIET_H
 #define TL_DAEMON_LINK_QUIET_H
-#include "daemon/worker/job.h"
+#include "common/job.h"
 
 struct quiet;
 

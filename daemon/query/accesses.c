@@ -4,7 +4,7 @@
 
 #include "common/error.h"
 #include "common/suggest.h"
-#include "daemon/catalog/accesses.h"
+#include "daemon/analysis/accesses.h"
 #include "daemon/catalog/related.h"
 #include "daemon/catalog/select.h"
 #include "daemon/query/objects.h"

@@ -1,7 +1,7 @@
 /* daemon/query/conflicts.h: the `conflicts` method. */
 #ifndef TL_DAEMON_QUERY_CONFLICTS_H
 #define TL_DAEMON_QUERY_CONFLICTS_H
-#include "daemon/catalog/conflicts.h"
+#include "daemon/analysis/conflicts.h"
 #include "daemon/query/request.h"
 
 /* An entry maker for a struct conflict. */

@@ -1,7 +1,7 @@
 /* The methods that only the language server calls. docs/editors.md describes them. */
-#include "daemon/catalog/lookup.h"
-#include "daemon/catalog/search.h"
-#include "daemon/catalog/source_file.h"
+#include "daemon/analysis/lookup.h"
+#include "daemon/analysis/search.h"
+#include "daemon/analysis/source_file.h"
 #include "daemon/query/objects.h"
 
 /* Takes `types`. */

@@ -1,8 +1,8 @@
 /* add, remove, refresh, modules and status. */
 #include <unistd.h>
 
-#include "common/compiler/trouble.h"
 #include "daemon/query/objects.h"
+#include "toolchain/trouble.h"
 
 static cJSON *answer_add(struct request *request, GError **error)
 {

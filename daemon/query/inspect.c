@@ -3,7 +3,7 @@
 
 #include "common/error.h"
 #include "common/suggest.h"
-#include "daemon/inspect/global.h"
+#include "daemon/analysis/global_values.h"
 #include "daemon/query/objects.h"
 
 static cJSON *global_json(G_GNUC_UNUSED struct request *request, void *item)
@@ -49,8 +49,7 @@ static cJSON *list_globals(struct request *request, GError **error)
     const char *name = json_text(request->params, "name");
     g_autoptr(catalog) view =
         catalog_open(request->services->store, request_program(request), error);
-    g_autoptr(GPtrArray) notes = g_ptr_array_new();
-    struct globals globals = {.notes = notes};
+    struct globals globals;
     if (!view ||
         !globals_read(view, name, json_flag(request->params, "fold"), &request->job, &globals,
                       error) ||
@@ -62,7 +61,7 @@ static cJSON *list_globals(struct request *request, GError **error)
     }
     cJSON *result = cJSON_CreateObject();
     request_put_array(request, result, "globals", globals.found, global_json);
-    EACH_POINTER(const char, note, notes)
+    EACH_POINTER(const char, note, globals.notes)
         result_note(result, "%s", note);
     return result;
 }

@@ -1,8 +1,8 @@
 /* cc.compiled and cc.linked, by which `typelink cc` reports a build's steps. */
-#include "common/compiler/words.h"
 #include "common/error.h"
 #include "daemon/ingest/build.h"
 #include "daemon/query/request.h"
+#include "toolchain/words.h"
 
 static struct recipe *read_recipe(const struct request *request, GError **error)
 {

@@ -2,7 +2,7 @@
 #include "daemon/query/link.h"
 
 #include "common/error.h"
-#include "daemon/catalog/uses.h"
+#include "daemon/analysis/uses.h"
 #include "daemon/link/output.h"
 
 static cJSON *duplicates_json(const GArray *duplicates)
@@ -59,9 +59,9 @@ static GArray *find_targets(struct request *request, GStringChunk *strings, GErr
         const char *file = user->declaration.file;
         if (!user->symbol)
             continue;
-        struct hook_target target = {g_string_chunk_insert(strings, user->symbol),
-                                     g_string_chunk_insert_const(strings, file ? file : ""),
-                                     user->declaration.line};
+        struct hook_target target = {
+            g_string_chunk_insert(strings, user->symbol),
+            {file ? g_string_chunk_insert_const(strings, file) : NULL, user->declaration.line}};
         g_array_append_val(targets, target);
     }
     return catalog_check(view, error) ? g_steal_pointer(&targets) : NULL;
@@ -82,7 +82,7 @@ static cJSON *answer_link(struct request *request, GError **error)
         return NULL;
     output.targets = targets;
     g_autoptr(linked) program = request_linked(request, error);
-    struct written written;
+    struct rewrite_reply written;
     if (!program || !output_write(&output, program, &request->job, &written, error))
         return NULL;
     cJSON *result = cJSON_CreateObject();

@@ -1,11 +1,11 @@
 /* program set, list and remove. */
 #include "common/error.h"
 #include "common/path.h"
-#include "daemon/ir/format.h"
 #include "daemon/query/link.h"
 #include "daemon/query/objects.h"
 #include "store/link_command.h"
 #include "store/program.h"
+#include "toolchain/object.h"
 
 static void push_program(cJSON *list, struct db *db, const char *name, GStringChunk *strings)
 {
@@ -55,7 +55,7 @@ static GPtrArray *known_paths(struct store *store, const GPtrArray *paths, GErro
     g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
     EACH_POINTER(const char, path, paths) {
         guint before = known->len;
-        g_autofree char *file = ir_input_file(path);
+        g_autofree char *file = input_file(path);
         if (g_file_test(file, G_FILE_TEST_EXISTS) || is_module(index, path)) {
             g_ptr_array_add(known, g_strdup(path));
             continue;

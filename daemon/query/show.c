@@ -1,7 +1,7 @@
 #include "daemon/query/show.h"
 
 #include "common/each.h"
-#include "daemon/catalog/reorganize.h"
+#include "daemon/analysis/reorganize.h"
 #include "daemon/query/objects.h"
 
 /* Damaged input could nest so that the answer doubles at each level. */

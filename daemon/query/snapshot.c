@@ -4,8 +4,8 @@
 
 #include "common/each.h"
 #include "common/error.h"
-#include "common/snapshot/diff.h"
-#include "daemon/catalog/outline.h"
+#include "daemon/analysis/outline.h"
+#include "model/snapshot/diff.h"
 
 /* New, with the catalog's strings. Unnamed records are part of their owners' outlines. */
 static struct snapshot *take_snapshot(struct request *request, GError **error)

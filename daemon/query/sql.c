@@ -2,7 +2,7 @@
 
 #include "common/error.h"
 #include "common/limits.h"
-#include "daemon/catalog/tables.h"
+#include "daemon/analysis/tables.h"
 #include "store/console/console.h"
 
 enum { ANSWER_MB = 128 };

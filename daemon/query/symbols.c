@@ -1,25 +1,20 @@
 /* symbols. */
-#include "daemon/link/symbols.h"
+#include "model/symbol_table.h"
 
 #include <string.h>
 
 #include "daemon/query/link.h"
 #include "daemon/query/objects.h"
-#include "facts/demangle.h"
+#include "model/demangle.h"
 
 struct entry {
     const struct symbol *symbol;
     const char *module; /* of its first mention, which tells static symbols of one name apart */
 };
 
-static const char *module_path(struct request *request, const struct mention *mention)
-{
-    return g_array_index(catalog_modules(request->catalog), struct module, mention->module).path;
-}
-
 static bool is_defined(const struct symbol *symbol)
 {
-    return mention_strength(symbol_winner(symbol)) >= STRENGTH_LINKONCE;
+    return mention_strength(symbol->winner) >= STRENGTH_LINKONCE;
 }
 
 static bool matches_glob(const struct request *request, const char *symbol)
@@ -53,7 +48,7 @@ static int compare_entries(const void *first, const void *second)
 static struct location place_of(struct request *request, const struct symbol *symbol)
 {
     struct location lowest = {0};
-    enum strength strength = mention_strength(symbol_winner(symbol));
+    enum strength strength = mention_strength(symbol->winner);
     EACH_MENTION(mention, symbol) {
         if (mention_strength(mention) != strength)
             continue;
@@ -68,12 +63,12 @@ static struct location place_of(struct request *request, const struct symbol *sy
 static cJSON *symbol_json(struct request *request, void *item)
 {
     const struct symbol *symbol = ((const struct entry *)item)->symbol;
-    const struct symbol_record *winner = symbol_winner(symbol)->record;
+    const struct symbol_record *winner = symbol->winner->record;
     bool defined = is_defined(symbol);
     g_autoptr(GPtrArray) modules = g_ptr_array_new();
     EACH_MENTION(mention, symbol)
         if (!defined || mention_strength(mention) >= STRENGTH_LINKONCE)
-            g_ptr_array_add(modules, (char *)module_path(request, mention));
+            g_ptr_array_add(modules, (char *)mention_module(request->catalog, mention)->path);
     texts_normalize(modules);
     g_autofree char *name = demangle(symbol->name, true);
     cJSON *json = cJSON_CreateObject();
@@ -89,11 +84,9 @@ static cJSON *symbol_json(struct request *request, void *item)
 
 cJSON *answer_symbols(struct request *request, G_GNUC_UNUSED GError **error)
 {
-    g_autoptr(symbol_table) table =
-        symbol_table_read(request->catalog->db, catalog_modules(request->catalog));
     g_autoptr(GArray) entries = ARRAY_OF(struct entry);
-    EACH(const struct symbol, symbol, table->symbols) {
-        struct entry entry = {symbol, module_path(request, symbol->first)};
+    EACH(const struct symbol, symbol, catalog_symbols(request->catalog)->symbols) {
+        struct entry entry = {symbol, mention_module(request->catalog, symbol->first)->path};
         if (is_wanted(request, symbol))
             g_array_append_val(entries, entry);
     }

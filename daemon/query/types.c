@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/each.h"
-#include "daemon/catalog/uses.h"
+#include "daemon/analysis/uses.h"
 #include "daemon/query/objects.h"
 #include "daemon/query/show.h"
 

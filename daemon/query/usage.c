@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "common/error.h"
-#include "daemon/catalog/dead_fields.h"
-#include "daemon/catalog/uses.h"
+#include "daemon/analysis/dead_fields.h"
+#include "daemon/analysis/uses.h"
 #include "daemon/query/accesses.h"
 #include "daemon/query/objects.h"
 

@@ -1,11 +1,10 @@
 #include "common/each.h"
 #include "common/error.h"
+#include "common/task/call.h"
 #include "daemon/ingest/input.h"
-#include "daemon/inspect/tasks.h"
-#include "daemon/ir/problem.h"
 #include "daemon/query/inspect.h"
-#include "daemon/worker/worker.h"
-#include "facts/demangle.h"
+#include "model/demangle.h"
+#include "model/tasks.h"
 
 static void put_problem(cJSON *list, const char *path, const struct problem *problem)
 {
@@ -40,8 +39,9 @@ static bool verify_file(struct request *request, struct worker *worker, const ch
                         const char *shown, cJSON *list, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    g_autoptr(GVariant) result =
-        worker_call(worker, VERIFY_TASK, g_variant_new("(sb)", path, !shown),
+    struct verify_reply reply;
+    g_autoptr(message) result =
+        worker_call(worker, &verify_task, &(struct verify_request){path, !shown}, &reply,
                     shown ? WORKER_TIME_LIMITED : WORKER_UNLIMITED, &request->job, &failure);
     if (!result && error_code(failure) != ERROR_INPUT && error_code(failure) != ERROR_LIMIT) {
         g_propagate_error(error, g_steal_pointer(&failure));
@@ -49,9 +49,9 @@ static bool verify_file(struct request *request, struct worker *worker, const ch
     }
     if (!result)
         put_refusal(list, shown, failure->message);
-    g_autoptr(GPtrArray) problems = result ? problems_decode(result) : problems_new();
-    EACH_POINTER(const struct problem, problem, problems)
-        put_problem(list, shown, problem);
+    else
+        EACH(const struct problem, problem, reply.problems)
+            put_problem(list, shown, problem);
     return true;
 }
 
@@ -104,7 +104,7 @@ cJSON *answer_verify(struct request *request, GError **error)
 {
     g_autoptr(worker) process = worker_new();
     g_autoptr(cJSON) result = cJSON_CreateObject();
-    bool done = json_get(request->params, "paths")
+    bool done = json_has(request->params, "paths")
                     ? verify_paths(request, process, result, error)
                     : verify_program(request, process, result, error);
     return done ? g_steal_pointer(&result) : NULL;

@@ -4,9 +4,9 @@
 #include "common/each.h"
 #include "common/graphviz.h"
 #include "common/io.h"
-#include "daemon/graph/graph.h"
+#include "daemon/analysis/drawing.h"
+#include "daemon/query/report/report.h"
 #include "daemon/query/request.h"
-#include "daemon/report/report.h"
 
 enum { USUAL_DEPTH = 1, USUAL_NODES = 60 };
 

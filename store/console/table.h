@@ -6,7 +6,7 @@
 #define TL_STORE_CONSOLE_TABLE_H
 #include <sqlite3.h>
 
-#include "facts/id.h"
+#include "model/id.h"
 
 enum column_kind {
     COLUMN_TEXT,

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "daemon/ir/context.h"
+#include "worker/llvm/ir/context.h"
 
 static void give_up(const char *message)
 {

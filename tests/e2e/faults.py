@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import CLANG, CLIENT, DAEMON, Project, Rpc, wait_until
+from harness import CLANG, CLIENT, DAEMON, WORKER, Project, Rpc, wait_until
 
 REPORTS = os.environ.get("TYPELINK_REPORTS")
 NOBODY = 65534
@@ -165,10 +165,10 @@ def expect_llvm_to_crash(project: Project):
 
 
 def copy_programs(folder, version=None):
-    """Returns the path of a copy of the client, with the daemon beside it; optionally of another version."""
+    """Returns the path of a copy of the client, with the others beside it; optionally of another version."""
     folder.mkdir(parents=True)
     own = subprocess.check_output([CLIENT, "--version"]).split()[1]
-    for program in (CLIENT, DAEMON):
+    for program in (CLIENT, DAEMON, WORKER):
         copy = Path(shutil.copy(program, folder))
         if version:
             copy.write_bytes(copy.read_bytes().replace(own + b"\0", version.encode().ljust(len(own), b"0") + b"\0"))

@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TYPELINK_BUILD", ROOT / "build"))
 CLIENT = str(BUILD / "typelink")
 DAEMON = str(BUILD / "typelinkd")
+WORKER = str(BUILD / "typelink-worker")
 CLANG = "clang-22"
 # The make that runs the tests must not steer the builds that they run.
 SET_BY_MAKE = {"MAKEFLAGS", "MAKELEVEL", "MFLAGS", "CC", "CFLAGS", "CPPFLAGS", "LDFLAGS"}

@@ -1,40 +1,43 @@
 /* Archives, and the objects in which bitcode may be embedded. What is found lies inside the input.
  */
-#include "daemon/ir/archive.h"
-#include "common/each.h"
-#include "daemon/ir/format.h"
-#include "tests/fuzz/fuzz.h"
+#include <sys/mman.h>
 
-static void assert_inside(const void *part, size_t part_size, const void *whole, size_t size)
+#include "common/each.h"
+#include "common/io.h"
+#include "tests/fuzz/fuzz.h"
+#include "toolchain/archive.h"
+#include "toolchain/object.h"
+
+static void assert_inside(struct span part, struct span whole)
 {
-    size_t offset = (const char *)part - (const char *)whole;
-    g_assert(offset <= size && part_size <= size - offset);
+    guint64 offset = part.offset - whole.offset;
+    g_assert(!part.size || (offset <= whole.size && part.size <= whole.size - offset));
 }
 
-static void check_object(const void *bytes, size_t size)
+static void check_object(struct span object)
 {
-    size_t bitcode_size;
-    const guint8 *bitcode = ir_bitcode_in(bytes, size, &bitcode_size);
-    if (bitcode)
-        assert_inside(bitcode, bitcode_size, bytes, size);
+    assert_inside(bitcode_in(object), object);
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1024);
+    g_autoptr(GPtrArray) symbols = g_ptr_array_new();
+    elf_symbols(object, strings, symbols, symbols);
+    g_assert(symbols->len <= object.size);
 }
 
 int LLVMFuzzerTestOneInput(const char *data, size_t size)
 {
-    check_object(data, size);
-    if (ir_format_of(data, size) != FORMAT_ARCHIVE)
-        return 0;
+    IO_AUTOCLOSE int fd = memfd_create("input", MFD_CLOEXEC);
+    g_assert(io_write_all(fd, data, size));
+    struct span file = {fd, 0, size};
+    check_object(file);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GArray) members = archive_members(data, size, &error);
+    g_autoptr(GArray) members = archive_members(file, &error);
     g_assert(!members != !error);
     if (!members)
         return 0;
     EACH(const struct archive_member, member, members) {
         g_free(member_path("lib.a", member->name, member->occurrence));
-        if (member->data) {
-            assert_inside(member->data, member->size, data, size);
-            check_object(member->data, member->size);
-        }
+        assert_inside(member->content, file);
+        check_object(member->content);
     }
     return 0;
 }

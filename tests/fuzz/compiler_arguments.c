@@ -1,7 +1,7 @@
 /* A compiler's command line, one word a line. */
-#include "common/compiler/arguments.h"
 #include "common/each.h"
 #include "tests/fuzz/fuzz.h"
+#include "toolchain/arguments.h"
 
 int LLVMFuzzerTestOneInput(const char *data, size_t size)
 {

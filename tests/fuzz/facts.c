@@ -3,8 +3,9 @@
 #include <ftw.h>
 #include <stdio.h>
 
+#include "common/task/channel.h"
 #include "daemon/query/request.h"
-#include "daemon/worker/frame.h"
+#include "model/tasks.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { MOST_TYPES_ASKED = 3 };
@@ -70,13 +71,14 @@ int LLVMFuzzerTestOneInput(const char *data, size_t size)
 {
     g_autoptr(GBytes) bytes = g_bytes_new(data, size);
     g_autofree char *label = NULL;
-    g_autoptr(GVariant) message = frame_decode(bytes, &label);
-    g_autoptr(module_facts) facts = message ? module_facts_decode(message, NULL) : NULL;
-    if (!facts)
+    g_autoptr(GVariant) body = frame_decode(bytes, &label);
+    struct module_facts facts;
+    g_autoptr(message) owner = body ? message_decode(scan_task.reply, body, &facts) : NULL;
+    if (!owner || !module_facts_check(&facts, NULL))
         return 0;
     g_autofree char *folder = g_dir_make_tmp("typelink-fuzz-XXXXXX", NULL);
     struct store *store = store_open(folder, NULL);
-    store_and_remove(store, facts);
+    store_and_remove(store, &facts);
     store_close(store);
     nftw(folder, delete_entry, 1, FTW_DEPTH | FTW_PHYS);
     return 0;

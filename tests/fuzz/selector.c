@@ -1,6 +1,6 @@
 /* The text by which a user names a type. */
 #include "daemon/catalog/selector.h"
-#include "facts/name.h"
+#include "model/name.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const char *data, size_t size)

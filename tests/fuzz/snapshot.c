@@ -1,5 +1,5 @@
 /* Snapshots, on through comparing them. A form feed parts the old one from the new. */
-#include "common/snapshot/diff.h"
+#include "model/snapshot/diff.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const char *data, size_t size)

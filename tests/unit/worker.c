@@ -4,13 +4,16 @@
 
 #include "common/error.h"
 #include "common/io.h"
-#include "daemon/worker/frame.h"
-#include "daemon/worker/task.h"
-#include "daemon/worker/worker.h"
+#include "common/task/call.h"
+#include "common/task/channel.h"
+#include "common/task/serve.h"
+#include "model/tasks.h"
 
-static GVariant *echo(GVariant *request, G_GNUC_UNUSED GError **error)
+static MESSAGE_SHAPE(text_item, FIELD(text_item, text));
+
+static bool echo(const void *request, G_GNUC_UNUSED GError **error)
 {
-    return g_variant_ref(request);
+    return task_answer(request);
 }
 
 static void send_half_a_frame(void)
@@ -19,42 +22,47 @@ static void send_half_a_frame(void)
     io_write_all(WORKER_CHANNEL, start, sizeof start);
 }
 
-static GVariant *stall(G_GNUC_UNUSED GVariant *request, G_GNUC_UNUSED GError **error)
+static bool stall(G_GNUC_UNUSED const void *request, G_GNUC_UNUSED GError **error)
 {
     send_half_a_frame();
     pause();
-    return NULL;
+    return false;
 }
 
-static GVariant *quit(G_GNUC_UNUSED GVariant *request, G_GNUC_UNUSED GError **error)
+static bool quit(G_GNUC_UNUSED const void *request, G_GNUC_UNUSED GError **error)
 {
     send_half_a_frame();
     _exit(0);
 }
 
-static GVariant *babble(GVariant *request, GError **error)
+static bool babble(const void *request, GError **error)
 {
     const guint64 frame[] = {8, 0x0123456789abcdef};
     io_write_all(WORKER_CHANNEL, frame, sizeof frame);
     return echo(request, error);
 }
 
-static GVariant *chatter(G_GNUC_UNUSED GVariant *request, G_GNUC_UNUSED GError **error)
+static bool chatter(G_GNUC_UNUSED const void *request, G_GNUC_UNUSED GError **error)
 {
     for (guint done = 0; done < G_MAXUINT; done++, g_usleep(G_TIME_SPAN_MILLISECOND))
         task_progress("busy", done, G_MAXUINT);
-    return NULL;
+    return false;
 }
 
-static const struct task tasks[] = {{"echo", echo},     {"stall", stall},     {"quit", quit},
-                                    {"babble", babble}, {"chatter", chatter}, {0}};
+#define TEXT_TASK(name) (&(const struct task){name, &text_item_shape, &text_item_shape})
+
+static const struct task_handler handlers[] = {
+    {TEXT_TASK("echo"), echo},     {TEXT_TASK("stall"), stall},     {TEXT_TASK("quit"), quit},
+    {TEXT_TASK("babble"), babble}, {TEXT_TASK("chatter"), chatter}, {0},
+};
 
 static void assert_echoes(struct worker *process)
 {
     g_autofree char *text = g_strnfill(1 << 20, 'x'); /* more than a socket holds */
-    g_autoptr(GVariant) answer = worker_call(process, "echo", g_variant_new_string(text),
-                                             WORKER_UNLIMITED, &(struct job){0}, NULL);
-    g_assert_true(strcmp(g_variant_get_string(answer, NULL), text) == 0);
+    struct text_item reply = {0};
+    g_autoptr(message) answer = worker_call(process, TEXT_TASK("echo"), &(struct text_item){text},
+                                            &reply, WORKER_UNLIMITED, &(struct job){0}, NULL);
+    g_assert_true(g_strcmp0(reply.text, text) == 0);
 }
 
 static void assert_fails(const char *task, enum worker_time time, const struct job *job,
@@ -63,7 +71,8 @@ static void assert_fails(const char *task, enum worker_time time, const struct j
     g_autoptr(worker) process = worker_new();
     g_autoptr(GError) error = NULL;
     assert_echoes(process);
-    g_assert_null(worker_call(process, task, g_variant_new("()"), time, job, &error));
+    g_assert_null(worker_call(process, TEXT_TASK(task), &(struct text_item){0},
+                              &(struct text_item){0}, time, job, &error));
     g_assert_cmpint(error_code(error), ==, code);
     assert_echoes(process);
 }
@@ -101,10 +110,11 @@ static void test_a_result_with_an_empty_box_is_refused(void)
 
 int main(int argc, char **argv)
 {
-    if (argc == 2 && strcmp(argv[1], "--worker") == 0) {
-        task_serve((const struct task *const[]){tasks, NULL});
+    if (argc == 2 && strcmp(argv[1], "--serve") == 0) {
+        task_serve(handlers);
         return 0;
     }
+    worker_choose_program("/proc/self/exe");
     g_setenv("TYPELINK_WORKER_SECONDS", "1", true);
     g_test_init(&argc, &argv, NULL);
     g_test_add_data_func("/worker/stalls-in-a-frame", "stall", test_time_runs_out);

@@ -80,7 +80,7 @@ def main():
         sources = sorted(path for path in CASES.glob("*/*") if path.suffix in (".c", ".cpp"))
         modules = [compile_to(work / f"{number}.bc", source, "-g", "-emit-llvm", f"-O{number % 2}")
                    for number, source in enumerate(sources)]
-        keep("facts", [run(BUILD / "fuzzers" / "print_facts", module) for module in modules])
+        keep("facts", [run(BUILD / "fuzzers" / "print_facts", BUILD / "typelink-worker", module) for module in modules])
         keep("archive", archives(work))
         keep("snapshot", snapshots(work, modules))
 

@@ -1,27 +1,25 @@
-/* Prints what a worker would send for a module, as a seed for the facts target. */
+/* print_facts WORKER MODULE: prints what the worker sends for a module, as a seed for the facts
+ * target. */
 #include <unistd.h>
 
 #include "common/io.h"
-#include "daemon/ir/format.h"
-#include "daemon/ir/load.h"
-#include "daemon/scan/scan.h"
-#include "daemon/worker/frame.h"
-#include "store/bitcode.h"
+#include "common/task/call.h"
+#include "common/task/channel.h"
+#include "model/tasks.h"
 
 int main(int argc, char **argv)
 {
-    g_autoptr(GBytes) input = argc == 2 ? ir_read_input(argv[1], NULL) : NULL;
-    g_autoptr(ir_context) context = ir_context_new();
-    struct ir_loaded loaded;
-    if (!input || !ir_load(context, input, &loaded, NULL))
+    if (argc != 3)
         return 1;
-    g_autoptr(module_facts) facts = g_new0(struct module_facts, 1);
-    facts->content = bitcode_content_name(input);
-    struct scan_memory memory;
-    scan_memory_init(&memory);
-    scan_module(loaded.module, "/", &memory, facts);
-    scan_memory_clear(&memory);
-    g_autoptr(GVariant) frame =
-        g_variant_ref_sink(g_variant_new("(sv)", FRAME_RESULT, module_facts_encode(facts)));
+    worker_choose_program(argv[1]);
+    g_autoptr(worker) process = worker_new();
+    struct module_facts facts;
+    g_autoptr(message) owner =
+        worker_call(process, &scan_task, &(struct scan_request){.batch = 1, .path = argv[2]},
+                    &facts, WORKER_UNLIMITED, &(struct job){0}, NULL);
+    if (!owner)
+        return 1;
+    g_autoptr(GVariant) frame = g_variant_ref_sink(
+        g_variant_new("(sv)", FRAME_RESULT, message_encode(scan_task.reply, &facts)));
     return !io_write_all(STDOUT_FILENO, g_variant_get_data(frame), g_variant_get_size(frame));
 }

@@ -1,0 +1,20 @@
+/* daemon/analysis/crossing.h: finds where a type passes from one module to another.
+ *
+ * It does so when one module defines a function or global whose type leads to it, and the other
+ * links to that symbol. Only the defining side has debug info for the symbol. */
+#ifndef TL_DAEMON_ANALYSIS_CROSSING_H
+#define TL_DAEMON_ANALYSIS_CROSSING_H
+#include "daemon/analysis/conflicts.h"
+
+struct crossing {
+    const struct variant *definer, *user;
+    const char *name; /* of the function or global */
+    bool is_global;
+    const struct type *carrier; /* the type in its declaration, unless that is the variant */
+};
+
+bool module_defines_main(struct catalog *catalog, gint64 module);
+
+/* New: one struct crossing for each two of `variants` that meet, in a fixed order. */
+GArray *crossings_find(struct catalog *catalog, const GArray *variants);
+#endif

@@ -1,0 +1,149 @@
+#include "daemon/analysis/outline.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "common/each.h"
+#include "daemon/catalog/layout.h"
+
+/* `struct {...} a, b;` doubles the members at each level. Past these bounds an unnamed type is
+ * stood for by its id. */
+enum { MOST_FOLDED_MEMBERS = 1 << 17, DEEPEST_FOLD = 64 };
+
+struct folder {
+    struct catalog *catalog;
+    struct outline *outline;
+    guint folded;
+};
+
+/* Where the members of an unnamed type go in their owner. */
+struct site {
+    const char *prefix;
+    gint64 bit_offset;
+    bool in_union;
+    int depth;
+};
+
+/* The length of " at FILE:LINE:COLUMN" at the start of `text`, before a bracket; or 0. */
+static int place_length(const char *text)
+{
+    int length = 0;
+    sscanf(text, " at %*[^:]:%*[0-9]:%*[0-9]%n", &length);
+    return text[length] == ')' ? length : 0;
+}
+
+static const char *name_without_places(struct catalog *catalog, const char *name)
+{
+    if (!name || !strstr(name, " at "))
+        return name;
+    GString *plain = g_string_new(NULL);
+    for (const char *at; (at = strstr(name, " at "));) {
+        int length = place_length(at);
+        g_string_append_len(plain, name, at - name + !length);
+        name = at + MAX(length, 1);
+    }
+    return catalog_own(catalog, g_string_free(g_string_append(plain, name), false));
+}
+
+static const char *placeless(struct folder *folder, const char *text)
+{
+    const char *plain = name_without_places(folder->catalog, text);
+    if (plain != text)
+        folder->outline->id = NULL;
+    return plain;
+}
+
+static const char *joined(const struct folder *folder, const char *start, const char *end)
+{
+    if (!start || !end || !*end)
+        return start;
+    return *start ? catalog_own(folder->catalog, g_strconcat(start, end, NULL)) : end;
+}
+
+static const char *own_name(struct folder *folder, const struct member *member, guint position)
+{
+    const char *type = member->row.type_before;
+    if (member->row.kind == MEMBER_VPTR)
+        return "(vptr)";
+    if (member_is_base(member) && type)
+        return placeless(folder,
+                         type + (g_str_has_prefix(type, "struct ") ? strlen("struct ") : 0));
+    if (member->row.name)
+        return member->row.name;
+    return catalog_own(folder->catalog, g_strdup_printf("#%u", position));
+}
+
+static struct outline_member describe(struct folder *folder, const struct member *member,
+                                      guint position, const struct site *site)
+{
+    const struct member_row *row = &member->row;
+    bool placed = row->kind != MEMBER_ENUMERATOR && row->bit_offset >= 0 && site->bit_offset >= 0;
+    return (struct outline_member){
+        .name = joined(folder, site->prefix, own_name(folder, member, position)),
+        .kind = member_kind_name(row->kind),
+        .type = placeless(folder, joined(folder, row->type_before, row->type_after)),
+        .resolved = placeless(folder, row->resolved_type),
+        .value = row->value,
+        .bit_offset = placed ? site->bit_offset + row->bit_offset : UNKNOWN,
+        /* A base's extent is its own type's matter. */
+        .bit_size = placed && !member_is_base(member) ? row->bit_size : UNKNOWN,
+        .in_union = site->in_union,
+    };
+}
+
+/* The unnamed record that the member is, holds or points to. Only those have their id as a key. */
+static struct type *unnamed_target(struct catalog *catalog, const struct member *member)
+{
+    struct type *target = member->row.target ? catalog_type(catalog, member->row.target) : NULL;
+    return target && !target->row.name && target->row.kind != TYPE_ENUM ? target : NULL;
+}
+
+static struct site site_within(const struct folder *folder, const struct member *member,
+                               const struct outline_member *entry, const struct site *outer)
+{
+    struct site site = {outer->prefix, entry->bit_offset, outer->in_union, outer->depth + 1};
+    if (member->row.flags & MEMBER_POINTER) {
+        site.prefix = joined(folder, entry->name, "->");
+        site.bit_offset = 0;
+    } else if (member->row.name) {
+        site.prefix = joined(folder, entry->name, member->row.flags & MEMBER_ARRAY ? "[0]." : ".");
+    }
+    return site;
+}
+
+static void fold(struct folder *folder, struct type *type, struct site site)
+{
+    const GArray *members = type_layout(folder->catalog, type)->members;
+    site.in_union |= type->row.kind == TYPE_UNION;
+    folder->folded += site.depth ? members->len : 0;
+    for (guint i = 0; i < members->len; i++) {
+        const struct member *member = &g_array_index(members, struct member, i);
+        struct outline_member entry = describe(folder, member, i, &site);
+        struct type *inner = unnamed_target(folder->catalog, member);
+        if (inner && (folder->folded > MOST_FOLDED_MEMBERS || site.depth == DEEPEST_FOLD)) {
+            entry.resolved =
+                catalog_own(folder->catalog, g_strdup_printf("{" ID_FORMAT "}", inner->row.id));
+            inner = NULL;
+        }
+        if (!inner || member->row.name)
+            g_array_append_val(folder->outline->members, entry);
+        if (inner)
+            fold(folder, inner, site_within(folder, member, &entry, &site));
+    }
+}
+
+struct outline *type_outline(struct catalog *catalog, struct type *type)
+{
+    const struct layout *layout = type_layout(catalog, type);
+    struct outline *outline = outline_new();
+    struct folder folder = {.catalog = catalog, .outline = outline};
+    outline->id = g_string_chunk_insert(catalog->strings, id_text(type->row.id).digits);
+    outline->name = placeless(&folder, type->row.name);
+    outline->kind = type_kind_name(type->row.kind);
+    outline->size = type->row.bit_size < 0 ? UNKNOWN : type->row.bit_size / 8;
+    outline->align = layout->align;
+    outline->padding = layout->padding_bytes;
+    outline->from_ir = type->row.flags & TYPE_FROM_IR;
+    fold(&folder, type, (struct site){.prefix = ""});
+    return outline;
+}

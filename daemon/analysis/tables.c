@@ -1,0 +1,260 @@
+#include "daemon/analysis/tables.h"
+
+#include "daemon/analysis/accesses.h"
+#include "daemon/analysis/uses.h"
+#include "daemon/catalog/layout.h"
+#include "model/symbols.h"
+#include "store/program.h"
+
+#define TEXT(value) {.text = (value)}
+#define NUMBER(value) {.number = (value)}
+#define PLACE(place) TEXT((place).file), NUMBER((place).file ? (gint64)(place).line : UNKNOWN)
+
+struct view {
+    struct table_source source;
+    struct catalog *catalog;
+    GArray *ids;
+};
+
+static const GArray *list_ids(void *owner)
+{
+    struct view *view = owner;
+    if (!view->ids) {
+        view->ids = catalog_own_array(view->catalog, ARRAY_OF(hash_id));
+        EACH_POINTER(const struct type, type, catalog_types(view->catalog))
+            g_array_append_val(view->ids, type->row.id);
+    }
+    return view->ids;
+}
+
+/* What the rows of one type are made from. */
+struct subject {
+    struct catalog *catalog;
+    struct type *type;
+    const char *id;
+};
+
+static const char *id_cell(struct catalog *catalog, const struct type *type)
+{
+    return type ? g_string_chunk_insert_const(catalog->strings, id_text(type->row.id).digits)
+                : NULL;
+}
+
+/* False unless `types` lists a type with this id. */
+static bool find_subject(const struct view *view, hash_id id, struct subject *subject)
+{
+    struct type *type = catalog_type(view->catalog, id);
+    *subject = (struct subject){view->catalog, type, id_cell(view->catalog, type)};
+    return type && g_ptr_array_find((GPtrArray *)catalog_resolve(view->catalog, id), type, NULL);
+}
+
+static void fill_types(void *view, hash_id id, struct rows *rows)
+{
+    struct subject of;
+    if (!find_subject(view, id, &of))
+        return;
+    const struct type_row *row = &of.type->row;
+    const struct layout *layout = type_layout(of.catalog, of.type);
+    bool defined = type_is_defined(of.type);
+    ROWS_ADD(rows, TEXT(of.id), TEXT(row->name), TEXT(type_kind_name(row->kind)), NUMBER(defined),
+             NUMBER(defined && row->bit_size >= 0 ? row->bit_size / 8 : UNKNOWN),
+             NUMBER(defined ? layout->align : UNKNOWN), NUMBER(layout->padding_bytes),
+             PLACE(type_location(of.type)),
+             NUMBER(defined ? type_modules(of.catalog, of.type)->len : 0),
+             TEXT(row->flags & TYPE_FROM_IR ? "ir" : "debug-info"));
+}
+
+static void fill_members(void *view, hash_id id, struct rows *rows)
+{
+    struct subject of;
+    if (!find_subject(view, id, &of))
+        return;
+    EACH(const struct member, member, type_layout(of.catalog, of.type)->members) {
+        g_autofree char *declared = member_declaration(of.catalog, member, NULL);
+        const char *type =
+            declared ? g_string_chunk_insert_const(of.catalog->strings, declared) : NULL;
+        ROWS_ADD(rows, TEXT(of.id), NUMBER(rows_count(rows)),
+                 TEXT(member_is_base(member) ? type : member->row.name),
+                 TEXT(member_kind_name(member->row.kind)), TEXT(type),
+                 TEXT(id_cell(of.catalog, member_target(of.catalog, member))),
+                 NUMBER(member->row.bit_offset), NUMBER(member->row.bit_size),
+                 TEXT(member->row.value));
+    }
+}
+
+static void fill_holes(void *view, hash_id id, struct rows *rows)
+{
+    struct subject of;
+    if (find_subject(view, id, &of))
+        EACH(const struct hole, hole, type_layout(of.catalog, of.type)->holes)
+            ROWS_ADD(rows, TEXT(of.id), NUMBER(hole->bit_offset), NUMBER(hole->bit_size));
+}
+
+static void fill_definitions(void *view, hash_id id, struct rows *rows)
+{
+    struct subject of;
+    if (find_subject(view, id, &of) && type_is_defined(of.type))
+        EACH(const struct definition, definition, of.type->definitions)
+            if (definition->location.file)
+                ROWS_ADD(rows, TEXT(of.id), PLACE(definition->location));
+}
+
+static void fill_typedefs(void *view, hash_id id, struct rows *rows)
+{
+    struct subject of;
+    if (!find_subject(view, id, &of))
+        return;
+    g_autoptr(GPtrArray) names = type_typedefs(of.catalog, of.type);
+    EACH_POINTER(const char, name, names)
+        ROWS_ADD(rows, TEXT(of.id), TEXT(name));
+}
+
+static void fill_type_modules(void *view, hash_id id, struct rows *rows)
+{
+    struct subject of;
+    if (!find_subject(view, id, &of) || !type_is_defined(of.type))
+        return;
+    g_autoptr(GPtrArray) paths =
+        catalog_module_paths(of.catalog, type_modules(of.catalog, of.type));
+    EACH_POINTER(const char, path, paths)
+        ROWS_ADD(rows, TEXT(of.id), TEXT(path));
+}
+
+static struct uses direct_uses(const struct subject *of)
+{
+    g_autoptr(GPtrArray) types = g_ptr_array_new();
+    g_ptr_array_add(types, of->type);
+    return catalog_uses(of->catalog, types, REACH_DIRECT);
+}
+
+static const char *how_cell(struct catalog *catalog, unsigned how)
+{
+    g_autoptr(GString) words = g_string_new(NULL);
+    for (unsigned bit = 1; bit <= HOW_VALUE; bit <<= 1)
+        if (how & bit)
+            g_string_append_printf(words, "%s%s", words->len ? "," : "", use_how_name(bit));
+    return g_string_chunk_insert_const(catalog->strings, words->str);
+}
+
+static void fill_uses(void *view, hash_id id, struct rows *rows)
+{
+    struct subject of;
+    if (!find_subject(view, id, &of))
+        return;
+    struct uses uses = direct_uses(&of);
+    EACH(const struct user, user, uses.functions)
+        ROWS_ADD(rows, TEXT(of.id), TEXT(user->name), TEXT(user->symbol), PLACE(user->first_use),
+                 TEXT(how_cell(of.catalog, user->how)));
+}
+
+static void fill_globals(void *view, hash_id id, struct rows *rows)
+{
+    struct subject of;
+    if (!find_subject(view, id, &of))
+        return;
+    struct uses uses = direct_uses(&of);
+    EACH(const struct user, user, uses.globals)
+        ROWS_ADD(rows, TEXT(of.id), TEXT(user->name), TEXT(user->symbol), PLACE(user->first_use));
+}
+
+static void fill_accesses(void *view, hash_id id, struct rows *rows)
+{
+    struct subject of;
+    if (!find_subject(view, id, &of))
+        return;
+    struct accesses found = catalog_accesses(of.catalog, of.type, NULL);
+    EACH(const struct access, access, found.list)
+        ROWS_ADD(rows, TEXT(of.id), TEXT(access->function), TEXT(access->field),
+                 TEXT(access_kind_name(access->kind)), NUMBER(access->whole),
+                 PLACE(access->location), NUMBER(access->column ? (gint64)access->column : UNKNOWN),
+                 NUMBER(access->ambiguous), TEXT(precision_name(found.precision)));
+}
+
+static void fill_modules(void *view, G_GNUC_UNUSED hash_id id, struct rows *rows)
+{
+    EACH(const struct module, module, catalog_modules(((struct view *)view)->catalog))
+        ROWS_ADD(rows, TEXT(module->path), NUMBER(rows_count(rows)), TEXT(module->source),
+                 TEXT(module->producer), TEXT(module->triple), TEXT(module->language),
+                 NUMBER(module->debug_info), TEXT(precision_name(module->precision)));
+}
+
+static void fill_programs(void *view, G_GNUC_UNUSED hash_id id, struct rows *rows)
+{
+    struct catalog *catalog = ((struct view *)view)->catalog;
+    g_autoptr(GPtrArray) names = program_names(catalog->db, catalog->strings);
+    EACH_POINTER(const char, name, names) {
+        gint64 program;
+        g_autoptr(GArray) modules = ARRAY_OF(struct module);
+        if (program_require(catalog->db, name, &program, NULL) &&
+            (!catalog->program || program == catalog->program))
+            module_list(catalog->db, program, catalog->strings, modules);
+        for (guint i = 0; i < modules->len; i++)
+            ROWS_ADD(rows, TEXT(name), NUMBER(i),
+                     TEXT(g_array_index(modules, struct module, i).path));
+    }
+}
+
+static void add_symbols(struct catalog *catalog, const struct module *module, struct rows *rows)
+{
+    g_autoptr(GBytes) bytes = module_blob(catalog->db, module->id, BLOB_SYMBOLS);
+    struct pack pack;
+    pack_open(&pack, &symbols_shape, bytes);
+    EACH_PACKED(struct symbol_record, record, &pack, SYMBOL_RECORDS) {
+        const char *symbol = pack_text(&pack, record->name);
+        if (!symbol)
+            continue;
+        struct location place = catalog_location(catalog, record->file, record->line);
+        ROWS_ADD(rows, TEXT(g_string_chunk_insert_const(catalog->strings, symbol)),
+                 TEXT(module->path), TEXT(symbol_kind_name(record->kind)),
+                 TEXT(symbol_linkage_name(record->linkage)),
+                 NUMBER((record->flags & SYMBOL_DEFINED) != 0), PLACE(place));
+    }
+}
+
+static void fill_symbols(void *view, G_GNUC_UNUSED hash_id id, struct rows *rows)
+{
+    struct catalog *catalog = ((struct view *)view)->catalog;
+    EACH(const struct module, module, catalog_modules(catalog))
+        add_symbols(catalog, module, rows);
+}
+
+#define COLUMNS(...) ((const struct column[]){__VA_ARGS__, {0}})
+#define T(name) {#name, COLUMN_TEXT}
+#define N(name) {#name, COLUMN_INTEGER}
+
+static const struct table tables[] = {
+    {"types",
+     COLUMNS(T(id), T(name), T(kind), N(defined), N(size), N(align), N(padding), T(file), N(line),
+             N(modules), T(origin)),
+     fill_types, true, 1e3},
+    {"members",
+     COLUMNS(T(type_id), N(position), T(name), T(kind), T(type), T(target_id), N(bit_offset),
+             N(bit_size), {"value", COLUMN_DECIMAL}),
+     fill_members, true, 1e4},
+    {"holes", COLUMNS(T(type_id), N(bit_offset), N(bit_size)), fill_holes, true, 1e4},
+    {"definitions", COLUMNS(T(type_id), T(file), N(line)), fill_definitions, true, 1e3},
+    {"typedefs", COLUMNS(T(type_id), T(name)), fill_typedefs, true, 1e3},
+    {"type_modules", COLUMNS(T(type_id), T(module)), fill_type_modules, true, 1e5},
+    {"uses", COLUMNS(T(type_id), T(function), T(symbol), T(file), N(line), T(how)), fill_uses, true,
+     1e6},
+    {"globals", COLUMNS(T(type_id), T(name), T(symbol), T(file), N(line)), fill_globals, true, 1e6},
+    {"accesses",
+     COLUMNS(T(type_id), T(function), T(field), T(access), N(whole), T(file), N(line), N(col),
+             N(ambiguous), T(precision)),
+     fill_accesses, true, 1e6},
+    {"modules",
+     COLUMNS(T(path), N(position), T(source), T(producer), T(triple), T(language), N(debug_info),
+             T(precision)),
+     fill_modules, false, 1e2},
+    {"programs", COLUMNS(T(name), N(position), T(module)), fill_programs, false, 1e2},
+    {"symbols", COLUMNS(T(symbol), T(module), T(kind), T(linkage), N(defined), T(file), N(line)),
+     fill_symbols, false, 1e4},
+    {0},
+};
+
+const struct table_source *catalog_tables(struct catalog *catalog)
+{
+    struct view *view = catalog_own(catalog, g_new(struct view, 1));
+    *view = (struct view){{tables, view, list_ids}, catalog, NULL};
+    return &view->source;
+}

@@ -1,0 +1,114 @@
+#include "daemon/analysis/uses.h"
+
+#include "daemon/catalog/subjects.h"
+
+struct gathering {
+    struct catalog *catalog;
+    struct uses uses;
+    GHashTable *positions; /* a hash of a user's name and place -> one more than its position */
+};
+
+static struct user *find_user(struct gathering *gathering, const struct pack *usage,
+                              const struct user_record *record, const struct route *route)
+{
+    struct catalog *catalog = gathering->catalog;
+    GArray *users = record->is_global ? gathering->uses.globals : gathering->uses.functions;
+    const char *name = pack_text(usage, record->name);
+    hash_id file = usage_file(usage, record->file);
+    guint64 identity[] = {id_of_text(name), file, record->line, record->is_global};
+    gpointer key = ID_KEY(id_add_bytes(0, identity, sizeof identity));
+    guint position = GPOINTER_TO_UINT(g_hash_table_lookup(gathering->positions, key));
+    if (!position) {
+        struct user user = {g_string_chunk_insert(catalog->strings, name ? name : ""),
+                            .declaration = catalog_location(catalog, file, record->line),
+                            .is_global = record->is_global, .through = route};
+        position = g_array_append_val(users, user)->len;
+        g_hash_table_insert(gathering->positions, key, GUINT_TO_POINTER(position));
+    }
+    return &g_array_index(users, struct user, position - 1);
+}
+
+static void gather(void *owner, gint64 module, const struct pack *usage, const void *record,
+                   const struct meaning *meaning)
+{
+    struct gathering *gathering = owner;
+    struct catalog *catalog = gathering->catalog;
+    const struct use_record *use = record;
+    const struct user_record *source = pack_record(usage, USAGE_USERS, use->user);
+    if (!source)
+        return;
+    const struct route *route = meaning->route->next ? meaning->route : NULL;
+    struct user *user = find_user(gathering, usage, source, route);
+    const char *symbol = pack_text(usage, source->symbol);
+    if (text_compare(symbol, user->symbol) < 0)
+        user->symbol = g_string_chunk_insert(catalog->strings, symbol);
+    if (user->through && (!route || route->rank < user->through->rank))
+        user->through = route;
+    user->how |= use->how;
+
+    struct location place = catalog_location(catalog, usage_file(usage, use->file), use->line);
+    int order = user->first_module ? location_compare(&place, &user->first_use) : -1;
+    if (order < 0 || (order == 0 && module != user->first_module &&
+                      text_compare(catalog_module(catalog, module)->path,
+                                   catalog_module(catalog, user->first_module)->path) < 0)) {
+        user->first_use = place;
+        user->first_module = module;
+    }
+    GArray *modules = gathering->uses.modules;
+    if (!modules->len || g_array_index(modules, gint64, modules->len - 1) != module)
+        g_array_append_val(modules, module);
+}
+
+static int compare_users(gconstpointer left, gconstpointer right)
+{
+    const struct user *a = left, *b = right;
+    int order = location_compare(&a->first_use, &b->first_use);
+    order = order ? order : text_compare(a->name, b->name);
+    return order ? order : location_compare(&a->declaration, &b->declaration);
+}
+
+/* Of the types of `routes`, or with NULL of one subject. */
+static struct uses find_uses(struct catalog *catalog, const GPtrArray *routes, hash_id subject)
+{
+    g_autoptr(GHashTable) positions = id_table_new(NULL);
+    struct uses uses = {catalog_own_array(catalog, ARRAY_OF(struct user)),
+                        catalog_own_array(catalog, ARRAY_OF(struct user)),
+                        catalog_own_array(catalog, id_set_new())};
+    struct usage_visitor visitor = {USAGE_USES, gather,
+                                    &(struct gathering){catalog, uses, positions}};
+    if (routes)
+        usage_visit_routes(catalog, routes, &visitor);
+    else
+        usage_visit_subject(catalog, subject, &visitor);
+    g_array_sort(uses.functions, compare_users);
+    g_array_sort(uses.globals, compare_users);
+    id_set_normalize(uses.modules);
+    return uses;
+}
+
+struct uses catalog_uses(struct catalog *catalog, const GPtrArray *types, enum reach reach)
+{
+    g_autoptr(GPtrArray) routes = catalog_routes(catalog, types, reach);
+    return find_uses(catalog, routes, 0);
+}
+
+struct uses catalog_uses_of_ir_type(struct catalog *catalog, hash_id ir_type)
+{
+    return find_uses(catalog, NULL, ir_type);
+}
+
+GHashTable *catalog_used_types(struct catalog *catalog)
+{
+    catalog_preload(catalog);
+    g_autoptr(GHashTable) subjects = id_table_new(NULL);
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    EACH(const struct module, module, catalog_modules(catalog)) {
+        struct pack usage;
+        g_autoptr(GBytes) bytes = usage_open(catalog, module->id, &usage);
+        EACH_PACKED(struct use_record, use, &usage, USAGE_USES)
+            if (g_hash_table_add(subjects, ID_KEY(use->subject)))
+                g_ptr_array_extend(pending, (GPtrArray *)catalog_resolve(catalog, use->subject),
+                                   NULL, NULL);
+    }
+    return types_with_parts(catalog, pending);
+}

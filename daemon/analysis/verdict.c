@@ -1,0 +1,230 @@
+#include "daemon/analysis/verdict.h"
+
+#include <string.h>
+
+#include "common/each.h"
+#include "daemon/analysis/outline.h"
+#include "model/snapshot/change.h"
+
+enum likeness { SAME_LAYOUT, COMPATIBLE, INCOMPATIBLE };
+
+/* What is known of a variant. */
+struct side {
+    const struct variant *variant;
+    struct outline *outline;
+    bool in_cxx, in_c;
+    bool only_in_mains; /* each of its modules defines main(), so no two are in one program */
+};
+
+struct trial {
+    struct catalog *catalog;
+    struct conflict *conflict;
+    GArray *sides; /* in the order of the variants */
+    const struct side *first, *second;
+};
+
+bool variant_has_language(struct catalog *catalog, const struct variant *variant,
+                          const char *language)
+{
+    EACH(const gint64, module, variant->modules)
+        if (g_strcmp0(catalog_module(catalog, *module)->language, language) == 0)
+            return true;
+    return false;
+}
+
+static struct side side_of(const struct trial *trial, const struct variant *variant)
+{
+    struct side side = {variant, type_outline(trial->catalog, variant->type),
+                        variant_has_language(trial->catalog, variant, "c++"),
+                        variant_has_language(trial->catalog, variant, "c"), true};
+    EACH(const gint64, module, variant->modules)
+        side.only_in_mains = side.only_in_mains && module_defines_main(trial->catalog, *module);
+    return side;
+}
+
+static void side_clear(gpointer side)
+{
+    outline_free(((struct side *)side)->outline);
+}
+
+static enum likeness likeness_after(const struct change *change, const struct side *a,
+                                    const struct side *b)
+{
+    /* C and C++ name one type differently: wchar_t, or a struct inside another. */
+    bool one_language = (a->in_cxx && b->in_cxx) || (a->in_c && b->in_c);
+    if (change->effect == EFFECT_RESPELLED || (change->effect == EFFECT_RETYPED && !one_language))
+        return SAME_LAYOUT;
+    return change->effect >= EFFECT_FIELD_ADDED ? INCOMPATIBLE : COMPATIBLE;
+}
+
+/* Whether the two can be taken for each other at all. Where one module has both, the name alone
+ * does not identify them: `struct T` beside a typedef T, or templates whose arguments print alike.
+ */
+static bool are_rivals(const struct side *a, const struct side *b)
+{
+    if (a == b || (a->only_in_mains && b->only_in_mains))
+        return false;
+    return (a->variant->type->row.key == b->variant->type->row.key && !a->in_cxx && !b->in_cxx) ||
+           !id_sets_meet(a->variant->modules, b->variant->modules);
+}
+
+/* With `words`, also tells the first of the worst differences. */
+static enum likeness compare_sides(const struct side *a, const struct side *b, GString *words)
+{
+    if (!are_rivals(a, b))
+        return SAME_LAYOUT;
+    g_autoptr(GArray) changes = outline_changes(a->outline, b->outline);
+    enum likeness worst = SAME_LAYOUT;
+    const struct change *first = NULL;
+    EACH(const struct change, change, changes)
+        if (likeness_after(change, a, b) > worst) {
+            worst = likeness_after(change, a, b);
+            first = change;
+        }
+    if (first && words) {
+        g_autofree char *text = change_as_contrast(first);
+        g_string_assign(words, text);
+    }
+    return worst;
+}
+
+/* Takes `reason`. */
+static bool decide(struct trial *trial, const struct side *a, const struct side *b,
+                   enum conflict_cause cause, char *reason)
+{
+    trial->first = MIN(a, b);
+    trial->second = MAX(a, b);
+    trial->conflict->cause = cause;
+    trial->conflict->reason = catalog_own(trial->catalog, reason);
+    return true;
+}
+
+/* A source file that another one includes, after defining macros of its own, is a template for
+ * two private types. A header is meant to give everyone the same one. */
+static bool is_borrowed_source(struct catalog *catalog, const struct side *side, const char *file)
+{
+    if (!g_str_has_suffix(file, ".c"))
+        return false;
+    EACH(const gint64, module, side->variant->modules)
+        if (g_strcmp0(catalog_module(catalog, *module)->source, file) == 0)
+            return false;
+    return true;
+}
+
+static bool find_compiled_twice(struct trial *trial)
+{
+    g_autoptr(GHashTable) first_at = id_table_new(NULL);
+    EACH(struct side, side, trial->sides)
+        EACH(const struct definition, definition, side->variant->type->definitions) {
+            struct location place = definition->location;
+            if (!place.file || is_borrowed_source(trial->catalog, side, place.file) ||
+                !id_sets_meet(catalog_holders(trial->catalog, definition->item),
+                              side->variant->modules))
+                continue;
+            gpointer key = ID_KEY(id_add_number(id_of_text(place.file), place.line));
+            const struct side *other = g_hash_table_lookup(first_at, key);
+            if (!other)
+                g_hash_table_insert(first_at, key, side);
+            else if (compare_sides(other, side, NULL) == INCOMPATIBLE)
+                return decide(trial, other, side, CONFLICT_COMPILED_TWICE,
+                              g_strdup("one definition was compiled into two layouts: the modules "
+                                       "differ in macros or flags, or some are out of date"));
+        }
+    return false;
+}
+
+static bool find_rule_violation(struct trial *trial)
+{
+    const struct side *first = NULL;
+    EACH(const struct side, side, trial->sides) {
+        if (!side->in_cxx)
+            continue;
+        first = first ? first : side;
+        struct location here = type_location(side->variant->type),
+                        there = type_location(first->variant->type);
+        /* Two texts are two classes, whose inline functions the linker mixes up. */
+        enum likeness tolerated = location_compare(&here, &there) == 0 ? COMPATIBLE : SAME_LAYOUT;
+        if (compare_sides(first, side, NULL) > tolerated)
+            return decide(trial, first, side, CONFLICT_ONE_DEFINITION_RULE,
+                          g_strdup("it breaks C++'s one-definition rule: the linker keeps one copy "
+                                   "of each inline function and template for both layouts"));
+    }
+    return false;
+}
+
+static const struct side *side_for(const struct trial *trial, const struct variant *variant)
+{
+    return &g_array_index(trial->sides, struct side,
+                          variant - (struct variant *)trial->conflict->variants->data);
+}
+
+static bool have_one_layout(const struct trial *trial)
+{
+    EACH(const struct side, side, trial->sides)
+        if (compare_sides((struct side *)trial->sides->data, side, NULL) != SAME_LAYOUT)
+            return false;
+    return true;
+}
+
+static bool find_crossing(struct trial *trial)
+{
+    if (have_one_layout(trial))
+        return false;
+    g_autoptr(GArray) crossings = crossings_find(trial->catalog, trial->conflict->variants);
+    EACH(const struct crossing, crossing, crossings) {
+        const struct side *a = side_for(trial, crossing->definer),
+                          *b = side_for(trial, crossing->user);
+        if (compare_sides(a, b, NULL) != INCOMPATIBLE)
+            continue;
+        GString *reason = g_string_new(NULL);
+        g_string_printf(reason, "it crosses between the modules through the %s '%s'",
+                        crossing->is_global ? "global" : "function", crossing->name);
+        if (crossing->carrier && crossing->carrier->row.name)
+            g_string_append_printf(reason, ", by way of '%s'", crossing->carrier->row.name);
+        return decide(trial, a, b, CONFLICT_CROSSES, g_string_free(reason, false));
+    }
+    return false;
+}
+
+static bool find_difference(struct trial *trial, enum likeness likeness)
+{
+    const struct side *first = &g_array_index(trial->sides, struct side, 0);
+    EACH(const struct side, side, trial->sides) {
+        if (compare_sides(first, side, NULL) != likeness)
+            continue;
+        if (likeness == COMPATIBLE)
+            return decide(trial, first, side, CONFLICT_COMPATIBLE,
+                          g_strdup("they agree on every size, offset and value that they share"));
+        return decide(trial, first, side, CONFLICT_UNRELATED,
+                      g_strdup("no function or global carries it between the modules"));
+    }
+    return false;
+}
+
+static void lead_with_pair(const struct trial *trial)
+{
+    GArray *variants = trial->conflict->variants;
+    struct variant pair[] = {*trial->first->variant, *trial->second->variant};
+    g_array_remove_index(variants, trial->second - (struct side *)trial->sides->data);
+    g_array_remove_index(variants, trial->first - (struct side *)trial->sides->data);
+    g_array_prepend_vals(variants, pair, G_N_ELEMENTS(pair));
+}
+
+bool conflict_judge(struct catalog *catalog, struct conflict *conflict)
+{
+    g_autoptr(GArray) sides = ARRAY_OF(struct side);
+    g_array_set_clear_func(sides, side_clear);
+    struct trial trial = {catalog, conflict, .sides = sides};
+    EACH(const struct variant, variant, conflict->variants) {
+        struct side side = side_of(&trial, variant);
+        g_array_append_val(sides, side);
+    }
+    if (!find_compiled_twice(&trial) && !find_rule_violation(&trial) && !find_crossing(&trial) &&
+        !find_difference(&trial, INCOMPATIBLE) && !find_difference(&trial, COMPATIBLE))
+        return false;
+    GString *words = g_string_new(NULL);
+    compare_sides(trial.first, trial.second, words);
+    conflict->difference = catalog_own(catalog, g_string_free(words, false));
+    lead_with_pair(&trial);
+    return true;
+}

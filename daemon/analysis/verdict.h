@@ -1,0 +1,12 @@
+/* daemon/analysis/verdict.h: decides whether the variants of one name can corrupt memory. */
+#ifndef TL_DAEMON_ANALYSIS_VERDICT_H
+#define TL_DAEMON_ANALYSIS_VERDICT_H
+#include "daemon/analysis/crossing.h"
+
+/* Given the variants of one program, sets the cause, reason and difference, and puts the two
+ * variants that they speak of first. False when all have one layout, however it is spelled. */
+bool conflict_judge(struct catalog *catalog, struct conflict *conflict);
+
+bool variant_has_language(struct catalog *catalog, const struct variant *variant,
+                          const char *language);
+#endif

@@ -1,9 +1,0 @@
-/* daemon/scan/usage/usage.h: the second walk over a module, which finds who uses each type and who
- * reads or writes each field. */
-#ifndef TL_DAEMON_SCAN_USAGE_USAGE_H
-#define TL_DAEMON_SCAN_USAGE_USAGE_H
-#include "daemon/scan/scan.h"
-
-/* A usage_shape pack. */
-GBytes *usage_facts(struct scan *scan);
-#endif

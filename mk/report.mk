@@ -1,2 +1,0 @@
-# The report's page is compiled into the daemon.
-$(BUILD)/obj/daemon/report/report.o: $(wildcard $(addprefix daemon/report/*.,html css js))

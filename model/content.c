@@ -1,0 +1,133 @@
+#include "model/content.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "common/each.h"
+#include "common/error.h"
+#include "common/io.h"
+#include "common/path.h"
+#include "model/id.h"
+
+enum { NAME_DIGITS = 32 };
+
+char *content_name(GBytes *bytes)
+{
+    XXH128_hash_t hash = XXH3_128bits(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    return g_strdup_printf(ID_FORMAT ID_FORMAT, hash.high64, hash.low64);
+}
+
+bool content_came_from(const char *content, const char *input_name)
+{
+    return g_str_has_prefix(content, input_name) && !g_str_has_suffix(content, CONTENT_LOST);
+}
+
+bool content_matches(const char *content, GBytes *bytes)
+{
+    g_autofree char *name = bytes ? content_name(bytes) : NULL;
+    size_t digits = strcspn(content, ".");
+    return name && digits >= NAME_DIGITS &&
+           strncmp(content + digits - NAME_DIGITS, name, NAME_DIGITS) == 0;
+}
+
+bool content_is_name(const char *content)
+{
+    size_t digits = strspn(content, "0123456789abcdef");
+    return !content[digits] && (digits == NAME_DIGITS || digits == 2 * NAME_DIGITS);
+}
+
+bool content_keep(const char *folder, const char *content, GBytes *bytes, GError **error)
+{
+    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+        return fail_errno(error, ERROR_STORAGE, "cannot create %s", folder);
+    /* A new file is not synced: a power cut may cost a copy, never the index. */
+    g_autofree char *path = g_build_filename(folder, content, NULL);
+    return io_replace_file(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+}
+
+/* A file that is still being written, or that a crash left, has a dot in its name. */
+static bool has_key(const char *path, const char *key)
+{
+    const char *name = strrchr(path, '/') + 1;
+    return g_str_has_prefix(name, key) && !strchr(name, '.');
+}
+
+/* New: the path that the file ought to have, or NULL. */
+static char *proper_path(const char *folder, const char *key, const char *path, GError **error)
+{
+    g_autoptr(GBytes) bytes = io_map_file(path, error);
+    if (!bytes)
+        return NULL;
+    g_autofree char *checksum = content_name(bytes);
+    return g_strdup_printf("%s/%s-%s", folder, key, checksum);
+}
+
+char *cache_find(const char *folder, const char *key)
+{
+    g_autoptr(GPtrArray) paths = paths_in(folder);
+    EACH_POINTER(const char, path, paths)
+        if (has_key(path, key))
+            return g_strdup(path);
+    return NULL;
+}
+
+char *cache_find_sound(const char *folder, const char *key)
+{
+    g_autofree char *path = cache_find(folder, key);
+    if (!path)
+        return NULL;
+    g_autofree char *expected = proper_path(folder, key, path, NULL);
+    if (g_strcmp0(expected, path) == 0)
+        return g_steal_pointer(&path);
+    unlink(path);
+    return NULL;
+}
+
+/* Nothing is synced: the checksum tells what a power cut has spoilt. */
+char *cache_store(const char *folder, const char *key, void (*fill)(void *owner, int fd),
+                  void *owner, GError **error)
+{
+    g_autofree char *draft = g_strdup_printf("%s/%s-.XXXXXX", folder, key);
+    g_mkdir_with_parents(folder, 0777);
+    IO_AUTOCLOSE int fd = g_mkstemp_full(draft, O_RDWR | O_CLOEXEC, 0666);
+    if (fd < 0) {
+        fail_errno(error, ERROR_STORAGE, "cannot write in %s", folder);
+        return NULL;
+    }
+    fill(owner, fd);
+    g_autofree char *path = proper_path(folder, key, draft, error);
+    if (path &&
+        (rename(draft, path) == 0 || fail_errno(error, ERROR_STORAGE, "cannot write %s", path)))
+        return g_steal_pointer(&path);
+    return NULL;
+}
+
+/* The index may be a folder in which the user keeps other things. */
+static bool is_ours(const char *path)
+{
+    const char *name = strrchr(path, '/') + 1;
+    return strspn(name, "0123456789abcdef") == NAME_DIGITS && name[NAME_DIGITS] == '-';
+}
+
+static bool is_wanted(const char *path, const GPtrArray *keys, const GPtrArray *held)
+{
+    EACH_POINTER(const char, key, keys)
+        if (has_key(path, key))
+            return true;
+    return g_ptr_array_find_with_equal_func((GPtrArray *)held, path, g_str_equal, NULL);
+}
+
+void cache_prune(const char *folder, const GPtrArray *keys, const GPtrArray *held)
+{
+    g_autoptr(GPtrArray) paths = paths_in(folder);
+    EACH_POINTER(const char, path, paths)
+        if (is_ours(path) && !is_wanted(path, keys, held))
+            unlink(path);
+    if (!keys->len)
+        rmdir(folder);
+}

@@ -1,0 +1,254 @@
+#include "model/snapshot/change.h"
+
+#include <string.h>
+
+#include "common/each.h"
+
+#define WHOLE_TYPE G_MAXINT64
+
+static void change_clear(gpointer item)
+{
+    struct change *change = item;
+    g_free(change->subject);
+    g_free(change->before);
+    g_free(change->after);
+}
+
+/* Takes the strings. */
+static void record(GArray *changes, enum effect effect, gint64 bit_offset, char *subject,
+                   char *before, char *after)
+{
+    g_array_append_vals(changes, &(struct change){effect, subject, before, after, bit_offset}, 1);
+}
+
+static char *amount(gint64 count, const char *unit)
+{
+    return g_strdup_printf("%" G_GINT64_FORMAT " %s%s", count, unit, count == 1 ? "" : "s");
+}
+
+static char *extent(gint64 bits, bool in_bits)
+{
+    return in_bits ? amount(bits, "bit") : amount(bits / 8, "byte");
+}
+
+static char *position(gint64 bits, bool in_bits)
+{
+    return g_strdup_printf("%s %" G_GINT64_FORMAT, in_bits ? "bit" : "byte",
+                           in_bits ? bits : bits / 8);
+}
+
+static bool both_known_and_differ(gint64 a, gint64 b)
+{
+    return a >= 0 && b >= 0 && a != b;
+}
+
+static const char *resolved_type(const struct outline_member *member)
+{
+    return member->resolved ? member->resolved : member->type;
+}
+
+/* New: the member's type without typedefs and without the words that leave its bytes alone. */
+static char *essential_type(const struct outline_member *member)
+{
+    static const char *const idle[] = {"const", "volatile", "restrict", "struct",
+                                       "union", "enum",     NULL};
+    GString *essence = g_string_new(NULL);
+    for (const char *at = resolved_type(member); at && *at;) {
+        size_t length = MAX(strspn(at, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"), 1);
+        g_autofree char *word = g_strndup(at, length);
+        if (*word != ' ' && !g_strv_contains(idle, word))
+            g_string_append_printf(essence, "%s ", strcmp(word, "_Bool") == 0 ? "bool" : word);
+        at += length;
+    }
+    return g_string_free(essence, false);
+}
+
+static char *type_text(const struct outline_member *member)
+{
+    if (member->resolved)
+        return g_strdup_printf("'%s' (%s)", member->type, member->resolved);
+    return g_strdup_printf("'%s'", member->type ? member->type : "?");
+}
+
+static void compare_types(const struct outline_member *a, const struct outline_member *b,
+                          gint64 where, GArray *changes)
+{
+    if (g_strcmp0(a->type, b->type) == 0 && g_strcmp0(a->resolved, b->resolved) == 0)
+        return;
+    g_autofree char *first = essential_type(a), *second = essential_type(b);
+    record(changes, strcmp(first, second) == 0 ? EFFECT_RESPELLED : EFFECT_RETYPED, where,
+           g_strdup_printf("the type of '%s'", a->name), type_text(a), type_text(b));
+}
+
+static void compare_members(const struct outline_member *a, const struct outline_member *b,
+                            GArray *changes)
+{
+    gint64 where = MAX(MIN(a->bit_offset, b->bit_offset), 0);
+    if (strcmp(a->kind, b->kind) != 0)
+        record(changes, EFFECT_ALTERED, where, g_strdup_printf("the kind of '%s'", a->name),
+               g_strdup(a->kind), g_strdup(b->kind));
+    compare_types(a, b, where, changes);
+    if (both_known_and_differ(a->bit_offset, b->bit_offset)) {
+        bool in_bits = (a->bit_offset | b->bit_offset) % 8;
+        record(changes, EFFECT_ALTERED, where, g_strdup_printf("the offset of '%s'", a->name),
+               position(a->bit_offset, in_bits), position(b->bit_offset, in_bits));
+    }
+    if (both_known_and_differ(a->bit_size, b->bit_size)) {
+        bool in_bits = (a->bit_size | b->bit_size) % 8;
+        record(changes, EFFECT_ALTERED, where, g_strdup_printf("the size of '%s'", a->name),
+               extent(a->bit_size, in_bits), extent(b->bit_size, in_bits));
+    }
+    if (g_strcmp0(a->value, b->value) != 0)
+        record(changes, EFFECT_ALTERED, where, g_strdup_printf("the value of '%s'", a->name),
+               g_strdup(a->value ? a->value : "none"), g_strdup(b->value ? b->value : "none"));
+}
+
+static bool is_kind(const struct outline_member *member, const char *kind)
+{
+    return strcmp(member->kind, kind) == 0;
+}
+
+static char *member_title(const struct outline_member *member)
+{
+    if (is_kind(member, "enumerator"))
+        return g_strdup_printf("enumerator '%s' (%s)", member->name,
+                               member->value ? member->value : "?");
+    if (is_kind(member, "vptr"))
+        return g_strdup("the vtable pointer");
+    if (!is_kind(member, "field") || !member->type || member->bit_offset < 0)
+        return g_strdup_printf("%s '%s'", member->kind, member->name);
+    g_autofree char *place = position(member->bit_offset, member->bit_offset % 8);
+    return g_strdup_printf("member '%s' (%s, at %s)", member->name, member->type, place);
+}
+
+static void record_unmatched(const struct outline_member *member, bool added, GArray *changes)
+{
+    enum effect effect = added ? EFFECT_FIELD_ADDED : EFFECT_FIELD_REMOVED;
+    if (member->in_union || is_kind(member, "enumerator"))
+        effect = added ? EFFECT_CHOICE_ADDED : EFFECT_CHOICE_REMOVED;
+    record(changes, effect, MAX(member->bit_offset, 0), member_title(member), NULL, NULL);
+}
+
+static char *name_key(const struct outline_member *member)
+{
+    return g_strdup(member->name);
+}
+
+/* Equal for a member and its renamed self. */
+static char *place_key(const struct outline_member *member)
+{
+    g_autofree char *type = essential_type(member);
+    return g_strdup_printf("%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s %s", member->kind,
+                           member->bit_offset, member->bit_size, member->value ? member->value : "",
+                           type);
+}
+
+/* Compares the members that have equal keys, and takes them out of both lists. */
+static void match_members(GPtrArray *before, GPtrArray *after,
+                          char *(*key_of)(const struct outline_member *), GArray *changes)
+{
+    g_autoptr(GHashTable) waiting =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
+    for (guint i = 0; i < after->len; i++) {
+        if (!after->pdata[i])
+            continue;
+        g_autofree char *key = key_of(after->pdata[i]);
+        GQueue *slots = g_hash_table_lookup(waiting, key);
+        if (!slots)
+            g_hash_table_insert(waiting, g_steal_pointer(&key), slots = g_queue_new());
+        g_queue_push_tail(slots, &after->pdata[i]);
+    }
+    for (guint i = 0; i < before->len; i++) {
+        g_autofree char *key = before->pdata[i] ? key_of(before->pdata[i]) : NULL;
+        GQueue *slots = key ? g_hash_table_lookup(waiting, key) : NULL;
+        gpointer *slot = slots ? g_queue_pop_head(slots) : NULL;
+        if (!slot)
+            continue;
+        const struct outline_member *a = g_steal_pointer(&before->pdata[i]),
+                                    *b = g_steal_pointer(slot);
+        if (strcmp(a->name, b->name) != 0)
+            record(changes, EFFECT_RENAMED, MAX(a->bit_offset, 0),
+                   g_strdup(is_kind(a, "enumerator") ? "an enumerator's name" : "a member's name"),
+                   g_strdup_printf("'%s'", a->name), g_strdup_printf("'%s'", b->name));
+        compare_members(a, b, changes);
+    }
+}
+
+static GPtrArray *member_pointers(const struct outline *outline)
+{
+    GPtrArray *pointers = g_ptr_array_sized_new(outline->members->len);
+    EACH(struct outline_member, member, outline->members)
+        g_ptr_array_add(pointers, member);
+    return pointers;
+}
+
+static void compare_member_lists(const struct outline *a, const struct outline *b, GArray *changes)
+{
+    g_autoptr(GPtrArray) before = member_pointers(a), after = member_pointers(b);
+    match_members(before, after, name_key, changes);
+    match_members(before, after, place_key, changes);
+    for (guint i = 0; i < before->len; i++)
+        if (before->pdata[i])
+            record_unmatched(before->pdata[i], false, changes);
+    for (guint i = 0; i < after->len; i++)
+        if (after->pdata[i])
+            record_unmatched(after->pdata[i], true, changes);
+}
+
+/* At one offset, a member that came or went is the cause of the rest. */
+static int by_offset(gconstpointer left, gconstpointer right)
+{
+    const struct change *a = left, *b = right;
+    int order = COMPARE(a->bit_offset, b->bit_offset);
+    return order ? order : COMPARE(a->before != NULL, b->before != NULL);
+}
+
+GArray *outline_changes(const struct outline *before, const struct outline *after)
+{
+    GArray *changes = ARRAY_OF(struct change);
+    g_array_set_clear_func(changes, change_clear);
+    bool alike = outline_is_enum(before) == outline_is_enum(after);
+    /* An IR struct has no member names, and padding among its members. */
+    bool comparable = alike && before->from_ir == after->from_ir;
+    if (comparable)
+        compare_member_lists(before, after, changes);
+    if (strcmp(before->kind, after->kind) != 0)
+        record(changes, alike ? EFFECT_RESPELLED : EFFECT_ALTERED, WHOLE_TYPE, g_strdup("the kind"),
+               g_strdup(before->kind), g_strdup(after->kind));
+    if (both_known_and_differ(before->size, after->size))
+        record(changes, EFFECT_ALTERED, WHOLE_TYPE, g_strdup("the size"),
+               amount(before->size, "byte"), amount(after->size, "byte"));
+    if (comparable && both_known_and_differ(before->align, after->align))
+        record(changes, EFFECT_ALTERED, WHOLE_TYPE, g_strdup("the alignment"),
+               amount(before->align, "byte"), amount(after->align, "byte"));
+    g_array_sort(changes, by_offset);
+    return changes;
+}
+
+bool change_is_breaking(const struct change *change)
+{
+    return change->effect == EFFECT_CHOICE_REMOVED || change->effect >= EFFECT_FIELD_REMOVED;
+}
+
+static bool is_addition(const struct change *change)
+{
+    return change->effect == EFFECT_CHOICE_ADDED || change->effect == EFFECT_FIELD_ADDED;
+}
+
+char *change_as_history(const struct change *change)
+{
+    if (!change->before)
+        return g_strconcat(change->subject, is_addition(change) ? " was added" : " was removed",
+                           NULL);
+    return g_strdup_printf("%s changed from %s to %s", change->subject, change->before,
+                           change->after);
+}
+
+char *change_as_contrast(const struct change *change)
+{
+    if (!change->before)
+        return g_strconcat(change->subject, " is only in the ",
+                           is_addition(change) ? "second" : "first", NULL);
+    return g_strdup_printf("%s is %s in the first and %s in the second", change->subject,
+                           change->before, change->after);
+}

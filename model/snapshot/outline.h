@@ -1,0 +1,42 @@
+/* model/snapshot/outline.h: a type's layout on its own, without the index that it came from.
+ *
+ * Members of a type without a name are folded into their owner under dotted names, so two outlines
+ * can be compared without looking anything up. Numbers that are not known are negative. */
+#ifndef TL_MODEL_SNAPSHOT_OUTLINE_H
+#define TL_MODEL_SNAPSHOT_OUTLINE_H
+#include <glib.h>
+#include <stdbool.h>
+
+struct outline_member {
+    const char *name, *kind;
+    const char *type;     /* NULL for an enumerator */
+    const char *resolved; /* the type without typedefs, where that differs */
+    const char *value;    /* in decimal; may be NULL */
+    gint64 bit_offset, bit_size;
+    bool in_union;
+};
+
+/* It borrows its strings. */
+typedef struct outline {
+    const char *name, *kind; /* only an enum may lack a name */
+    const char *id;          /* NULL where it depends on a line number */
+    gint64 size, align, padding;
+    bool from_ir;
+    GArray *members; /* struct outline_member */
+
+    /* An index knows these; a snapshot file leaves them out. */
+    const char *file;
+    gint64 line, modules;
+    GPtrArray *typedefs;
+} outline;
+
+struct outline *outline_new(void);
+void outline_free(struct outline *outline);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(outline, outline_free)
+
+bool outline_is_enum(const struct outline *outline);
+
+/* By name (the nameless last) and then layout. 0 when names and layouts are equal. */
+int outline_compare(const struct outline *a, const struct outline *b);
+int outline_compare_names(const struct outline *a, const struct outline *b);
+#endif

@@ -1,0 +1,197 @@
+/* Reads a snapshot. It may have been edited or merged by hand, so every value is checked. */
+#include <fcntl.h>
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "common/error.h"
+#include "common/io.h"
+#include "common/limits.h"
+#include "model/snapshot/format.h"
+#include "model/snapshot/snapshot.h"
+
+struct reader {
+    GStringChunk *strings;
+    const char *bad_key; /* the first with a wrong or missing value */
+};
+
+static void require(struct reader *reader, const char *key, bool satisfied)
+{
+    if (!satisfied && !reader->bad_key)
+        reader->bad_key = key;
+}
+
+static const char *read_text(struct reader *reader, const cJSON *object, const char *key)
+{
+    const char *text = json_text(object, key);
+    require(reader, key, text || !json_has(object, key));
+    return text ? g_string_chunk_insert(reader->strings, text) : NULL;
+}
+
+static const char *read_choice(struct reader *reader, const cJSON *object, const char *key,
+                               const char *const *choices)
+{
+    for (; *choices; choices++)
+        if (g_strcmp0(json_text(object, key), *choices) == 0)
+            return *choices;
+    require(reader, key, false);
+    return NULL;
+}
+
+static bool is_decimal(const char *text)
+{
+    const char *digits = text + (*text == '-');
+    return *digits && strspn(digits, G_CSET_DIGITS) == strlen(digits);
+}
+
+static bool is_exact_integer(const cJSON *value)
+{
+    return cJSON_IsNumber(value) && fabs(value->valuedouble) < 0x1p53 &&
+           value->valuedouble == floor(value->valuedouble);
+}
+
+static const char *read_decimal(struct reader *reader, const cJSON *object, const char *key)
+{
+    if (is_exact_integer(json_get(object, key))) {
+        g_autofree char *digits = g_strdup_printf("%" G_GINT64_FORMAT, json_int(object, key));
+        return g_string_chunk_insert(reader->strings, digits);
+    }
+    const char *text = read_text(reader, object, key);
+    require(reader, key, !text || is_decimal(text));
+    return text;
+}
+
+/* Negative when it is absent. */
+static gint64 read_size(struct reader *reader, const cJSON *object, const char *key)
+{
+    if (!json_has(object, key))
+        return -1;
+    const char *text = json_text(object, key);
+    gint64 size = json_int(object, key);
+    require(reader, key,
+            size >= 0 && (text ? is_decimal(text) : is_exact_integer(json_get(object, key))));
+    return size;
+}
+
+static void read_member(struct reader *reader, const cJSON *json, GArray *members)
+{
+    static const char *const kinds[] = {"field",   "base", "virtual-base", "vptr", "enumerator",
+                                        "variant", NULL};
+    struct outline_member member = {.in_union = json_flag(json, "in_union")};
+    member.name = read_text(reader, json, "name");
+    require(reader, "name", member.name);
+    member.kind = json_has(json, "kind") ? read_choice(reader, json, "kind", kinds) : kinds[0];
+    member.type = read_text(reader, json, "type");
+    member.resolved = read_text(reader, json, "resolved");
+    require(reader, "type", member.type || !member.resolved);
+    member.value = read_decimal(reader, json, "value");
+    member.bit_offset = read_size(reader, json, "bit_offset");
+    member.bit_size = read_size(reader, json, "bit_size");
+    g_array_append_val(members, member);
+}
+
+static void read_index_facts(struct reader *reader, const cJSON *json, struct outline *outline)
+{
+    outline->file = read_text(reader, json_get(json, "location"), "file");
+    outline->line = read_size(reader, json_get(json, "location"), "line");
+    outline->modules = read_size(reader, json, "modules");
+    outline->typedefs = json_has(json, "typedefs") ? g_ptr_array_new() : NULL;
+    const cJSON *name;
+    cJSON_ArrayForEach(name, json_get(json, "typedefs"))
+        if (cJSON_IsString(name))
+            g_ptr_array_add(outline->typedefs,
+                            g_string_chunk_insert(reader->strings, name->valuestring));
+}
+
+static struct outline *read_type(struct reader *reader, const cJSON *json)
+{
+    static const char *const kinds[] = {"struct", "class", "union", "enum", NULL};
+    struct outline *outline = outline_new();
+    outline->name = read_text(reader, json, "name");
+    outline->kind = read_choice(reader, json, "kind", kinds);
+    outline->id = read_text(reader, json, "id");
+    require(reader, "size", json_get(json, "size"));
+    outline->size = read_size(reader, json, "size");
+    outline->align = read_size(reader, json, "align");
+    outline->padding = read_size(reader, json, "padding");
+    outline->from_ir = g_strcmp0(json_text(json, "origin"), "ir") == 0;
+    read_index_facts(reader, json, outline);
+    require(reader, "members", cJSON_IsArray(json_get(json, "members")));
+    const cJSON *member;
+    cJSON_ArrayForEach(member, json_get(json, "members"))
+        read_member(reader, member, outline->members);
+    return outline;
+}
+
+static bool check_header(const cJSON *json, GError **error)
+{
+    if (g_strcmp0(json_text(json, "format"), SNAPSHOT_FORMAT) != 0)
+        return fail(error, ERROR_INPUT, "not a snapshot; 'typelink snapshot' writes one");
+    gint64 version = is_exact_integer(json_get(json, "version")) ? json_int(json, "version") : 0;
+    if (version > SNAPSHOT_VERSION)
+        return fail(error, ERROR_INPUT,
+                    "the snapshot's format version is %" G_GINT64_FORMAT
+                    ", newer than the version %d that this typelink reads; upgrade typelink",
+                    version, SNAPSHOT_VERSION);
+    if (version < 1)
+        return fail(error, ERROR_INPUT, "the snapshot has no valid 'version'");
+    return cJSON_IsArray(json_get(json, "types")) ||
+           fail(error, ERROR_INPUT, "the snapshot has no list of 'types'");
+}
+
+struct snapshot *snapshot_from_json(const cJSON *json, GError **error)
+{
+    if (!check_header(json, error))
+        return NULL;
+    g_autoptr(snapshot) read = snapshot_new();
+    struct reader reader = {read->strings, NULL};
+    const cJSON *type;
+    cJSON_ArrayForEach(type, json_get(json, "types")) {
+        struct outline *outline = read_type(&reader, type);
+        g_ptr_array_add(read->types, outline);
+        if (reader.bad_key) {
+            fail(error, ERROR_INPUT, "type %u of the snapshot (%s) has a wrong or missing '%s'",
+                 read->types->len, outline->name ? outline->name : "unnamed", reader.bad_key);
+            return NULL;
+        }
+    }
+    snapshot_normalize(read);
+    return g_steal_pointer(&read);
+}
+
+struct snapshot *snapshot_parse(const char *text, size_t length, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(cJSON) json = json_parse(text, length, &cause);
+    if (json)
+        return snapshot_from_json(json, error);
+    if (g_strstr_len(text, length, "\n<<<<<<< "))
+        fail(error, ERROR_INPUT, "it has an unresolved merge conflict; write the snapshot again");
+    else
+        fail(error, ERROR_INPUT, "not a snapshot: %s", length ? cause->message : "it is empty");
+    return NULL;
+}
+
+/* A pipe is welcome, as in `diff <(git show main:types.json)`; a device could go on for ever. */
+static bool read_file(const char *path, GString *text, GError **error)
+{
+    IO_AUTOCLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0)
+        return fail_errno(error, ERROR_INPUT, "cannot open it");
+    if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode))
+        return fail(error, ERROR_INPUT, "not a snapshot file");
+    if (status.st_size > limit(LIMIT_MODULE_MB) * MEGABYTE)
+        return limit_exceeded(LIMIT_MODULE_MB, error);
+    return io_read_to_end(fd, text) || fail_errno(error, ERROR_INPUT, "cannot read it");
+}
+
+struct snapshot *snapshot_load(const char *path, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct snapshot *read =
+        read_file(path, text, error) ? snapshot_parse(text->str, text->len, error) : NULL;
+    if (!read)
+        g_prefix_error(error, "%s: ", path);
+    return read;
+}

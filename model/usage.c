@@ -1,0 +1,48 @@
+#include "model/usage.h"
+
+const struct pack_shape usage_shape = {{
+    [USAGE_FILES] = sizeof(hash_id),
+    [USAGE_USERS] = sizeof(struct user_record),
+    [USAGE_USES] = sizeof(struct use_record),
+    [USAGE_ACCESSES] = sizeof(struct access_record),
+}};
+
+const char *use_how_name(enum use_how how)
+{
+    static const char *const names[] = {"signature", "variable", "allocation",
+                                        "access",    "global",   "value"};
+    return names[g_bit_nth_lsf(how | HOW_VALUE, -1)];
+}
+
+hash_id subject_of_symbol(const char *symbol)
+{
+    return id_add_text(ID_SYMBOL, symbol);
+}
+
+/* Both kinds of record start with their subject. */
+static hash_id subject_at(const struct pack *usage, int section, guint32 position)
+{
+    return *(const hash_id *)pack_record(usage, section, position);
+}
+
+struct pack_section usage_of_subject(const struct pack *usage, int section, hash_id subject)
+{
+    guint32 count = usage->sections[section].count, first = 0, end = count;
+    while (first < end) {
+        guint32 middle = first + (end - first) / 2;
+        if (subject_at(usage, section, middle) < subject)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    while (end < count && subject_at(usage, section, end) == subject)
+        end++;
+    return (struct pack_section){pack_record(usage, section, first), end - first,
+                                 usage->sections[section].width};
+}
+
+hash_id usage_file(const struct pack *usage, guint32 file)
+{
+    const hash_id *id = pack_record(usage, USAGE_FILES, file);
+    return id ? *id : 0;
+}

@@ -1,0 +1,70 @@
+/* model/usage.h: what one module's functions and globals do with types. */
+#ifndef TL_MODEL_USAGE_H
+#define TL_MODEL_USAGE_H
+#include "model/id.h"
+#include "model/pack.h"
+
+/* A source function or a global variable. */
+struct user_record {
+    text_ref name, symbol;
+    guint32 file; /* a position in USAGE_FILES */
+    guint32 line;
+    guint16 is_global;
+    guint16 is_exported; /* a global that other modules can name */
+};
+
+enum use_how {
+    HOW_SIGNATURE = 1 << 0,
+    HOW_VARIABLE = 1 << 1,
+    HOW_ALLOCATION = 1 << 2,
+    HOW_ACCESS = 1 << 3,
+    HOW_GLOBAL = 1 << 4,
+    HOW_VALUE = 1 << 5, /* an instruction makes or takes a value of an IR type */
+};
+
+const char *use_how_name(enum use_how how); /* of one bit */
+
+/* A `subject` is the best that the module knows of a type: its id; its key, where it is only
+ * declared; the id of a TYPE_FROM_IR type or of an unnamed IR type; or subject_of_symbol(). */
+hash_id subject_of_symbol(const char *symbol); /* the type of an extern variable */
+
+struct use_record {
+    hash_id subject;
+    guint32 user;
+    guint32 file, line; /* of the user's first use */
+    guint16 how;
+    guint16 by_value; /* a global that is the type or an array of it, not a pointer to it */
+};
+
+enum access_kind { ACCESS_READ, ACCESS_WRITE, ACCESS_ADDRESS };
+
+enum access_flag {
+    ACCESS_WHOLE =
+        1 << 0, /* a copy or fill of the whole object; with ACCESS_BY_OFFSET, of its extent */
+    ACCESS_AMBIGUOUS = 1 << 1, /* one of several fields that the bitcode cannot tell apart */
+    ACCESS_BY_OFFSET = 1 << 2, /* the layout is in another module: `field` is a bit offset */
+    ACCESS_IMPLIED = 1 << 3,   /* no statement stands for it; it only keeps a field alive */
+    ACCESS_INDEXED = 1 << 4,   /* with ACCESS_BY_OFFSET: a variable index leads on from there */
+};
+
+struct access_record {
+    hash_id subject;
+    guint32 user, line;
+    guint32 field; /* a text_ref, 0 with ACCESS_WHOLE; or see ACCESS_BY_OFFSET */
+    guint16 file, column;
+    guint8 kind, flags;
+    /* With ACCESS_BY_OFFSET: the extent (0 for an address, or when it is not known), and the bits
+     * [first_bit, end_bit) of it that matter, which tell bit-fields apart. */
+    guint8 first_bit, end_bit;
+    guint32 bit_size;
+};
+
+/* USAGE_FILES holds file ids, the first of them 0. Uses and accesses are sorted by subject. */
+enum { USAGE_FILES, USAGE_USERS, USAGE_USES, USAGE_ACCESSES };
+extern const struct pack_shape usage_shape;
+
+/* The records of one subject in USAGE_USES or USAGE_ACCESSES. */
+struct pack_section usage_of_subject(const struct pack *usage, int section, hash_id subject);
+
+hash_id usage_file(const struct pack *usage, guint32 file);
+#endif

@@ -1,0 +1,44 @@
+/* toolchain/arguments.h: what a gcc or clang command line does. Touches no file. */
+#ifndef TL_TOOLCHAIN_ARGUMENTS_H
+#define TL_TOOLCHAIN_ARGUMENTS_H
+#include <glib.h>
+#include <stdbool.h>
+
+enum compiler_mode {
+    COMPILER_OTHER, /* preprocesses, prints or only checks */
+    COMPILER_COMPILES,
+    COMPILER_LINKS, /* after compiling its sources, if it has any */
+};
+
+/* A C, C++ or Objective-C file. */
+struct compiler_source {
+    const char *path;
+    const char *language; /* of the -x before it, or NULL */
+    guint link_word;      /* its place in `link_words` */
+};
+
+typedef struct compiler_command {
+    const char *compiler; /* behind ccache and the like; NULL for an empty command */
+    enum compiler_mode mode;
+    const char *output;    /* NULL without -o */
+    bool reads_stdin;      /* "-" is an input */
+    bool emits_bitcode;    /* -emit-llvm */
+    GArray *sources;       /* struct compiler_source */
+    GPtrArray *flags;      /* those that bear on the meaning of a source and write no file */
+    GPtrArray *link_words; /* the command as the linker would get it, without system files */
+    GStringChunk *strings;
+} compiler_command;
+
+/* `words` ends with NULL, and its response files are expanded already. Never fails. */
+struct compiler_command *compiler_command_parse(const char *const *words);
+void compiler_command_free(struct compiler_command *command);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(compiler_command, compiler_command_free)
+
+/* New: the file that the command makes of `source`; of a link, `source` may be NULL. */
+char *compiler_command_output(const struct compiler_command *command,
+                              const struct compiler_source *source);
+
+/* Whether `word` matches one of the shell patterns in a list that ends with NULL. */
+bool word_matches(const char *word, const char *const *patterns);
+#define PATTERNS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#endif

@@ -1,0 +1,378 @@
+#include "worker/llvm/ir/bridge.h"
+
+#include <llvm/ADT/SmallString.h>
+#include <llvm/AsmParser/Parser.h>
+#include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/DebugProgramInstruction.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/raw_ostream.h>
+
+using namespace llvm;
+
+/* The raw getters cast nothing, so they are safe on damaged input. */
+namespace
+{
+
+template <typename Node> Node *as(di_node node)
+{
+    return dyn_cast_or_null<Node>(unwrap(node));
+}
+
+Metadata *part_of(const DIType &type, di_field part)
+{
+    switch (part) {
+    case DI_FILE:
+        return type.getRawFile();
+    case DI_SCOPE:
+        return type.getRawScope();
+    case DI_NAME:
+        return type.getRawName();
+    default:
+        return nullptr;
+    }
+}
+
+Metadata *part_of(const DIDerivedType &type, di_field part)
+{
+    switch (part) {
+    case DI_TYPE:
+        return type.getRawBaseType();
+    case DI_EXTRA:
+        return type.getRawExtraData();
+    default:
+        return part_of(static_cast<const DIType &>(type), part);
+    }
+}
+
+Metadata *part_of(const DICompositeType &type, di_field part)
+{
+    switch (part) {
+    case DI_TYPE:
+        return type.getRawBaseType();
+    case DI_ELEMENTS:
+        return type.getRawElements();
+    case DI_VTABLE_HOLDER:
+        return type.getRawVTableHolder();
+    case DI_TEMPLATE_PARAMETERS:
+        return type.getRawTemplateParams();
+    case DI_IDENTIFIER:
+        return type.getRawIdentifier();
+    case DI_DISCRIMINATOR:
+        return type.getRawDiscriminator();
+    default:
+        return part_of(static_cast<const DIType &>(type), part);
+    }
+}
+
+Metadata *part_of(const DISubprogram &function, di_field part)
+{
+    switch (part) {
+    case DI_FILE:
+        return function.getRawFile();
+    case DI_SCOPE:
+        return function.getRawScope();
+    case DI_NAME:
+        return function.getRawName();
+    case DI_LINKAGE_NAME:
+        return function.getRawLinkageName();
+    case DI_TYPE:
+        return function.getRawType();
+    case DI_UNIT:
+        return function.getRawUnit();
+    case DI_DECLARATION:
+        return function.getRawDeclaration();
+    case DI_RETAINED:
+        return function.getRawRetainedNodes();
+    case DI_VTABLE_HOLDER:
+        return function.getRawContainingType();
+    case DI_TEMPLATE_PARAMETERS:
+        return function.getRawTemplateParams();
+    default:
+        return nullptr;
+    }
+}
+
+Metadata *part_of(const DICompileUnit &unit, di_field part)
+{
+    switch (part) {
+    case DI_FILE:
+        return unit.getRawFile();
+    case DI_PRODUCER:
+        return unit.getRawProducer();
+    case DI_ENUMS:
+        return unit.getRawEnumTypes();
+    case DI_RETAINED:
+        return unit.getRawRetainedTypes();
+    case DI_GLOBALS:
+        return unit.getRawGlobalVariables();
+    case DI_IMPORTS:
+        return unit.getRawImportedEntities();
+    default:
+        return nullptr;
+    }
+}
+
+Metadata *part_of(const DIVariable &variable, di_field part)
+{
+    const auto *global = dyn_cast<DIGlobalVariable>(&variable);
+    switch (part) {
+    case DI_FILE:
+        return variable.getRawFile();
+    case DI_SCOPE:
+        return variable.getRawScope();
+    case DI_NAME:
+        return variable.getRawName();
+    case DI_TYPE:
+        return variable.getRawType();
+    case DI_LINKAGE_NAME:
+        return global ? global->getRawLinkageName() : nullptr;
+    case DI_DECLARATION:
+        return global ? global->getRawStaticDataMemberDeclaration() : nullptr;
+    case DI_TEMPLATE_PARAMETERS:
+        return global ? global->getRawTemplateParams() : nullptr;
+    default:
+        return nullptr;
+    }
+}
+
+Metadata *part_of(const DITemplateParameter &parameter, di_field part)
+{
+    const auto *with_value = dyn_cast<DITemplateValueParameter>(&parameter);
+    switch (part) {
+    case DI_NAME:
+        return parameter.getRawName();
+    case DI_TYPE:
+        return parameter.getRawType();
+    case DI_EXTRA:
+        return with_value ? with_value->getValue() : nullptr;
+    default:
+        return nullptr;
+    }
+}
+
+/* For a node with at most two parts of interest. */
+Metadata *either(di_field part, di_field first, Metadata *if_first, di_field second = DI_PARTS,
+                 Metadata *if_second = nullptr)
+{
+    if (part == first)
+        return if_first;
+    return part == second ? if_second : nullptr;
+}
+
+Metadata *part_of(const Metadata &node, di_field part)
+{
+    if (const auto *type = dyn_cast<DIDerivedType>(&node))
+        return part_of(*type, part);
+    if (const auto *type = dyn_cast<DICompositeType>(&node))
+        return part_of(*type, part);
+    if (const auto *function = dyn_cast<DISubprogram>(&node))
+        return part_of(*function, part);
+    if (const auto *enumerator = dyn_cast<DIEnumerator>(&node))
+        return either(part, DI_NAME, enumerator->getRawName());
+    if (const auto *variable = dyn_cast<DIVariable>(&node))
+        return part_of(*variable, part);
+    if (const auto *type = dyn_cast<DISubroutineType>(&node))
+        return either(part, DI_ELEMENTS, type->getRawTypeArray());
+    if (const auto *block = dyn_cast<DILexicalBlockBase>(&node))
+        return either(part, DI_FILE, block->getRawFile(), DI_SCOPE, block->getRawScope());
+    if (const auto *type = dyn_cast<DIBasicType>(&node))
+        return part_of(static_cast<const DIType &>(*type), part);
+    if (const auto *space = dyn_cast<DINamespace>(&node))
+        return either(part, DI_SCOPE, space->getRawScope(), DI_NAME, space->getRawName());
+    if (const auto *parameter = dyn_cast<DITemplateParameter>(&node))
+        return part_of(*parameter, part);
+    if (const auto *range = dyn_cast<DISubrange>(&node))
+        return either(part, DI_COUNT, range->getRawCountNode());
+    if (const auto *use = dyn_cast<DIImportedEntity>(&node))
+        return either(part, DI_SCOPE, use->getRawScope(), DI_ENTITY, use->getRawEntity());
+    if (const auto *global = dyn_cast<DIGlobalVariableExpression>(&node))
+        return either(part, DI_ENTITY, global->getRawVariable(), DI_EXTRA,
+                      global->getRawExpression());
+    if (const auto *unit = dyn_cast<DICompileUnit>(&node))
+        return part_of(*unit, part);
+    return nullptr;
+}
+
+di_record_kind kind_of(const DbgVariableRecord &record)
+{
+    if (record.getType() == DbgVariableRecord::LocationType::Declare)
+        return DI_DECLARE;
+    return record.isDbgAssign() ? DI_ASSIGN : DI_VALUE;
+}
+
+} // namespace
+
+di_node di_part(di_node node, di_field part)
+{
+    return node ? wrap(part_of(*unwrap(node), part)) : nullptr;
+}
+
+unsigned di_count(di_node tuple)
+{
+    const auto *node = as<MDNode>(tuple);
+    return node ? node->getNumOperands() : 0;
+}
+
+di_node di_element(di_node tuple, unsigned position)
+{
+    return position < di_count(tuple) ? wrap(as<MDNode>(tuple)->getOperand(position).get())
+                                      : nullptr;
+}
+
+void di_replace(di_node node, unsigned position, di_node operand)
+{
+    if (position < di_count(node))
+        as<MDNode>(node)->replaceOperandWith(position, unwrap(operand));
+}
+
+/* Strings of metadata and names of comdats are keys of a StringMap, which ends each with a NUL. */
+const char *di_string(di_node string)
+{
+    const auto *text = as<MDString>(string);
+    const char *start = text ? text->getString().begin() : "";
+    return *start ? start : nullptr;
+}
+
+LLVMValueRef di_constant(di_node node)
+{
+    const auto *constant = as<ConstantAsMetadata>(node);
+    return constant ? wrap(constant->getValue()) : nullptr;
+}
+
+bool di_is_type(di_node node)
+{
+    return as<DIType>(node) != nullptr;
+}
+
+bool di_is_distinct(di_node node)
+{
+    return as<MDNode>(node) && as<MDNode>(node)->isDistinct();
+}
+
+unsigned di_encoding(di_node type)
+{
+    return as<DIBasicType>(type) ? as<DIBasicType>(type)->getEncoding() : 0;
+}
+
+unsigned di_calling_convention(di_node type)
+{
+    return as<DISubroutineType>(type) ? as<DISubroutineType>(type)->getCC() : 0;
+}
+
+unsigned di_address_space(di_node type)
+{
+    const auto *pointer = as<DIDerivedType>(type);
+    std::optional<unsigned> space = pointer ? pointer->getDWARFAddressSpace() : std::nullopt;
+    return space ? *space + 1 : 0;
+}
+
+unsigned di_parameter_number(di_node variable)
+{
+    return as<DILocalVariable>(variable) ? as<DILocalVariable>(variable)->getArg() : 0;
+}
+
+void di_enumerator_value(di_node enumerator, di_digits *digits)
+{
+    SmallString<sizeof digits->text> text;
+    if (const auto *node = as<DIEnumerator>(enumerator))
+        node->getValue().toString(text, 10, !node->isUnsigned());
+    size_t length = std::min(text.size(), sizeof digits->text - 1);
+    *std::copy_n(text.begin(), length, digits->text) = '\0';
+}
+
+const char *di_language(di_node unit)
+{
+    if (!as<DICompileUnit>(unit))
+        return "";
+    auto language = as<DICompileUnit>(unit)->getSourceLanguage();
+#if LLVM_VERSION_MAJOR >= 22
+    StringRef name = language.hasVersionedName()
+                         ? dwarf::SourceLanguageNameString(
+                               static_cast<dwarf::SourceLanguageName>(language.getName()))
+                         : dwarf::LanguageString(language.getName());
+#else
+    StringRef name = dwarf::LanguageString(language);
+#endif
+    return name.empty() ? "" : name.begin(); /* a literal */
+}
+
+bool di_describes_types(di_node unit)
+{
+    return as<DICompileUnit>(unit) &&
+           as<DICompileUnit>(unit)->getEmissionKind() == DICompileUnit::FullDebug;
+}
+
+const uint64_t *di_operations(di_node expression, size_t *count)
+{
+    const auto *node = as<DIExpression>(expression);
+    *count = node ? node->getNumElements() : 0;
+    return node ? node->getElements().data() : nullptr;
+}
+
+di_node di_attachment(LLVMValueRef instruction, unsigned kind)
+{
+    return wrap(unwrap<Instruction>(instruction)->getMetadata(kind));
+}
+
+bool di_next_record(LLVMValueRef instruction, di_record *record)
+{
+    if (!unwrap<Instruction>(instruction)->DebugMarker)
+        return false;
+    auto all = unwrap<Instruction>(instruction)->getDbgRecordRange();
+    auto next = record->position ? std::next(unwrap(record->position)->getIterator()) : all.begin();
+    if (next == all.end())
+        return false;
+    *record = {wrap(&*next), DI_LABEL, wrap(next->getDebugLoc().getAsMDNode()), {}, {}, {}};
+    if (const auto *variable = dyn_cast<DbgVariableRecord>(&*next)) {
+        record->kind = kind_of(*variable);
+        record->variable = wrap(variable->getRawVariable());
+        record->expression = wrap(variable->getRawExpression());
+        if (variable->getRawLocation() && variable->getNumVariableLocationOps())
+            record->value = wrap(variable->getVariableLocationOp(0));
+    }
+    return true;
+}
+
+unsigned ir_opcode_number(LLVMValueRef instruction)
+{
+    return unwrap<Instruction>(instruction)->getOpcode();
+}
+
+const char *ir_opcode_name(unsigned number)
+{
+    if (number >= Instruction::OtherOpsEnd)
+        return nullptr;
+    const char *name = Instruction::getOpcodeName(number);
+    return *name == '<' ? "" : name;
+}
+
+LLVMValueRef ir_symbol_named(LLVMModuleRef module, const char *name)
+{
+    return wrap(unwrap(module)->getNamedValue(name));
+}
+
+const char *ir_comdat_name(LLVMValueRef symbol, LLVMComdatRef *comdat)
+{
+    const Comdat *found = unwrap<GlobalValue>(symbol)->getComdat();
+    *comdat = wrap(found);
+    return found ? found->getName().begin() : nullptr;
+}
+
+LLVMModuleRef ir_parse_text(LLVMContextRef context, const char *text, size_t size, char **message)
+{
+    auto terminated = MemoryBuffer::getMemBufferCopy(StringRef(text, size), "text");
+    SMDiagnostic diagnostic;
+    auto module = parseAssembly(terminated->getMemBufferRef(), diagnostic, *unwrap(context));
+    if (!module) {
+        std::string complaint;
+        raw_string_ostream stream(complaint);
+        diagnostic.print(nullptr, stream, false);
+        *message = LLVMCreateMessage(complaint.c_str());
+    }
+    return wrap(module.release());
+}

@@ -1,0 +1,160 @@
+#include "worker/llvm/scan/ir_structs.h"
+
+#include <string.h>
+
+#include "model/name.h"
+#include "worker/llvm/ir/context.h"
+#include "worker/llvm/scan/identity.h"
+
+#define BASE_SUFFIX ".base"
+
+static hash_id hash_element(struct scan *scan, LLVMTypeRef type)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    switch (kind) {
+    case LLVMStructTypeKind:
+        return ir_struct_of(scan, type)->id;
+    case LLVMArrayTypeKind:
+        return id_add_number(hash_element(scan, LLVMGetElementType(type)),
+                             LLVMGetArrayLength2(type));
+    case LLVMIntegerTypeKind:
+        return id_add_number(kind, LLVMGetIntTypeWidth(type));
+    case LLVMPointerTypeKind:
+        return id_add_number(kind, LLVMGetPointerAddressSpace(type));
+    default: {
+        g_autofree char *text = ir_take_message(LLVMPrintTypeToString(type));
+        return id_of_text(text);
+    }
+    }
+}
+
+static void name_struct(struct scan *scan, struct ir_struct *ir)
+{
+    const char *spelling = LLVMIsLiteralStruct(ir->type) ? NULL : LLVMGetStructName(ir->type);
+    if (!spelling || !*spelling)
+        return;
+    ir->spelling = spelling;
+    /* Clang numbers a repeated name before it adds ".base", and LLVM may number that again. */
+    g_autofree char *name = name_without_suffix(spelling);
+    ir->is_base = g_str_has_suffix(name, BASE_SUFFIX) && strchr(name, '.') != strrchr(name, '.');
+    name[strlen(name) - (ir->is_base ? strlen(BASE_SUFFIX) : 0)] = '\0';
+    const char *stem = scan_keep(scan, name_without_suffix(name));
+    ir->name = ir->is_base ? scan_keep(scan, g_strconcat(stem, BASE_SUFFIX, NULL)) : stem;
+    bool prefixed = g_str_has_prefix(stem, "struct.") || g_str_has_prefix(stem, "class.") ||
+                    g_str_has_prefix(stem, "union.");
+    ir->bare = prefixed ? strchr(stem, '.') + 1 : stem;
+    ir->ir_name = id_of_ir_name(ir->bare);
+}
+
+static struct ir_struct *note_struct(struct scan *scan, LLVMTypeRef type)
+{
+    struct ir_struct *ir = SCAN_NEW(scan, struct ir_struct, 1);
+    ir->type = type;
+    g_hash_table_insert(scan->ir_structs, type, ir);
+    g_ptr_array_add(scan->ir_struct_list, ir);
+    name_struct(scan, ir);
+    ir->bit_size =
+        LLVMTypeIsSized(type) ? (gint64)LLVMABISizeOfType(scan->layout, type) * 8 : UNKNOWN;
+    guint64 head[] = {id_of_text(ir->name), LLVMIsPackedStruct(type), ir->bit_size};
+    hash_id id = id_add_bytes(ID_IR_TYPE, head, sizeof head);
+    for (unsigned i = 0, count = LLVMCountStructElementTypes(type); i < count; i++)
+        id = id_add_number(id, hash_element(scan, LLVMStructGetTypeAtIndex(type, i)));
+    ir->id = id;
+    return ir;
+}
+
+struct ir_struct *ir_struct_of(struct scan *scan, LLVMTypeRef type)
+{
+    LLVMTypeKind kind;
+    while ((kind = LLVMGetTypeKind(type)) == LLVMArrayTypeKind)
+        type = LLVMGetElementType(type);
+    if (kind != LLVMStructTypeKind)
+        return NULL;
+    struct ir_struct *ir = g_hash_table_lookup(scan->ir_structs, type);
+    return ir ? ir : note_struct(scan, type);
+}
+
+bool ir_struct_matches(const struct ir_struct *ir, const struct source_type *source)
+{
+    if (!source_is_record(source) || !ir->name ||
+        (ir->ir_name != source->ir_name && ir->ir_name != source->ir_name_in_crate))
+        return false;
+    bool sizeless =
+        ir->bit_size == UNKNOWN || (!(source->flags & TYPE_DEFINED) && !source->bit_size);
+    return sizeless || ir->bit_size == source->bit_size ||
+           (ir->is_base && ir->bit_size < source->bit_size);
+}
+
+static void tie_members(struct scan *scan, const struct ir_struct *ir,
+                        const struct source_type *source)
+{
+    EACH_RECORD(struct source_member, member, source->members, source->member_count) {
+        if (member->bit_offset < 0 || member->bit_offset > ir->bit_size ||
+            !source_is_record(source_element(member->type)))
+            continue;
+        unsigned count = LLVMCountStructElementTypes(ir->type);
+        guint64 offset = member->bit_offset / 8;
+        /* Elements of size zero share their offset with the one after them. */
+        for (unsigned at = count ? LLVMElementAtOffset(scan->layout, ir->type, offset) + 1 : 0;
+             at-- > 0 && LLVMOffsetOfElement(scan->layout, ir->type, at) == offset;) {
+            LLVMTypeRef element = LLVMStructGetTypeAtIndex(ir->type, at);
+            const struct ir_struct *inner = ir_struct_of(scan, element);
+            /* A union's one element is only one of its arms, but a name settles which. */
+            if (inner && (inner->name || source->tag != DW_TAG_union_type))
+                ir_struct_tie(scan, element, member->type);
+        }
+    }
+}
+
+void ir_struct_tie(struct scan *scan, LLVMTypeRef type, struct source_type *source)
+{
+    struct ir_struct *ir = ir_struct_of(scan, type);
+    /* A partly filled array is a literal struct of its elements and zeros. */
+    bool spelled_out = ir && !ir->name && source_bare(source) != source_element(source);
+    source = source_element(source);
+    if (!ir || !source_is_record(source) || g_slist_find(ir->sources, source) ||
+        (ir->name && !ir_struct_matches(ir, source)))
+        return;
+    GSList *entry = SCAN_NEW(scan, GSList, 1);
+    *entry = (GSList){source, ir->sources};
+    ir->sources = entry;
+    if (spelled_out && ir->bit_size > source->bit_size)
+        for (unsigned i = 0; i < LLVMCountStructElementTypes(ir->type); i++)
+            ir_struct_tie(scan, LLVMStructGetTypeAtIndex(ir->type, i), source);
+    else if (ir->bit_size != UNKNOWN)
+        tie_members(scan, ir, source);
+}
+
+static struct source_type *only_match(struct scan *scan, const struct ir_struct *ir)
+{
+    struct source_type *found = NULL;
+    for (const GSList *at = identity_records_named(scan, ir->ir_name); at; at = at->next) {
+        struct source_type *source = source_bare(at->data);
+        if (!ir_struct_matches(ir, source))
+            continue;
+        if (found && identity_subject(scan, found) != identity_subject(scan, source))
+            return NULL;
+        found = source;
+    }
+    return found;
+}
+
+void ir_structs_tie_by_name(struct scan *scan)
+{
+    for (guint i = 0; i < scan->ir_struct_list->len; i++) {
+        const struct ir_struct *ir = scan->ir_struct_list->pdata[i];
+        /* "anon" is no name: its one match here may be a stranger of the same size. */
+        if (ir->name && !ir->sources && strcmp(ir->bare, "anon") != 0)
+            ir_struct_tie(scan, ir->type, only_match(scan, ir));
+    }
+}
+
+struct source_type *ir_struct_source(const struct ir_struct *ir)
+{
+    return ir->name && ir->sources && !ir->sources->next ? ir->sources->data : NULL;
+}
+
+hash_id ir_struct_subject(const struct ir_struct *ir)
+{
+    return ir->name ? id_add_number(ID_TYPE, ir->id) : ir->id;
+}

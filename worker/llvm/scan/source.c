@@ -1,0 +1,329 @@
+#include "worker/llvm/scan/source.h"
+
+#include <string.h>
+
+/* Each struct that this makes starts with its node. */
+static void *struct_for(struct scan *scan, di_node node, size_t size)
+{
+    di_node *made = g_hash_table_lookup(scan->nodes, node);
+    if (!made) {
+        made = scan_allocate(scan, size);
+        *made = node;
+        g_hash_table_insert(scan->nodes, node, made);
+        g_ptr_array_add(scan->pending, made);
+    }
+    return made;
+}
+
+struct source_type *source_type(struct scan *scan, di_node node)
+{
+    return di_is_type(node) ? struct_for(scan, node, sizeof(struct source_type)) : NULL;
+}
+
+struct source_function *source_function(struct scan *scan, di_node node)
+{
+    bool is_function = di_kind(node) == LLVMDISubprogramMetadataKind;
+    return is_function ? struct_for(scan, node, sizeof(struct source_function)) : NULL;
+}
+
+struct source_variable *source_variable(struct scan *scan, di_node node)
+{
+    LLVMMetadataKind kind = di_kind(node);
+    bool is_variable =
+        kind == LLVMDILocalVariableMetadataKind || kind == LLVMDIGlobalVariableMetadataKind;
+    return is_variable ? struct_for(scan, node, sizeof(struct source_variable)) : NULL;
+}
+
+void source_visit(struct scan *scan, di_node node)
+{
+    if (node && !source_type(scan, node) && !source_function(scan, node) &&
+        !source_variable(scan, node))
+        struct_for(scan, node, sizeof node);
+}
+
+struct source_function *source_function_of(struct scan *scan, LLVMValueRef function)
+{
+    return source_function(scan, LLVMGetSubprogram(function));
+}
+
+struct source_function *source_function_around(struct scan *scan, LLVMMetadataRef scope)
+{
+    di_node node = scope;
+    for (int depth = 0; node && di_kind(node) != LLVMDISubprogramMetadataKind; depth++)
+        node = depth < 16 * DEEPEST_TYPE ? di_part(node, DI_SCOPE) : NULL;
+    return source_function(scan, node);
+}
+
+static struct source_type *type_part(struct scan *scan, di_node node)
+{
+    return source_type(scan, di_part(node, DI_TYPE));
+}
+
+static struct source_member read_member(struct scan *scan, di_node node)
+{
+    LLVMDIFlags flags = LLVMDITypeGetFlags(node);
+    struct source_member member = {
+        .name = di_text(node, DI_NAME),
+        .type = type_part(scan, node),
+        .bit_offset = bits_or_unknown(LLVMDITypeGetOffsetInBits(node)),
+        .bit_size = bits_or_unknown(LLVMDITypeGetSizeInBits(node)),
+        .align = LLVMDITypeGetAlignInBits(node) / 8,
+        .bit_field = flags & LLVMDIFlagBitField,
+    };
+    if (LLVMGetDINodeTag(node) == DW_TAG_inheritance) {
+        /* The "offset" of a virtual base is a slot of the vtable. */
+        member.kind = flags & LLVMDIFlagVirtual ? MEMBER_VIRTUAL_BASE : MEMBER_BASE;
+        member.bit_offset = member.kind == MEMBER_BASE ? member.bit_offset : UNKNOWN;
+        member.bit_size = UNKNOWN;
+    } else if (flags & LLVMDIFlagArtificial && member.name &&
+               g_str_has_prefix(member.name, "_vptr")) {
+        member.kind = MEMBER_VPTR;
+    }
+    return member;
+}
+
+/* A Rust enum: its tag, then a member for each variant. */
+static void read_variants(struct scan *scan, di_node part, GArray *members)
+{
+    di_node tag = di_part(part, DI_DISCRIMINATOR);
+    if (di_kind(tag) == LLVMDIDerivedTypeMetadataKind) {
+        struct source_member member = read_member(scan, tag);
+        member.name = member.name ? member.name : "<tag>";
+        g_array_append_val(members, member);
+    }
+    EACH_OPERAND(variant, di_part(part, DI_ELEMENTS)) {
+        if (di_kind(variant.node) != LLVMDIDerivedTypeMetadataKind)
+            continue;
+        struct source_member member = read_member(scan, variant.node);
+        member.kind = MEMBER_VARIANT;
+        if (member.type)
+            member.type->flags |= TYPE_VARIANT;
+        LLVMValueRef value = di_constant(di_part(variant.node, DI_EXTRA));
+        if (value && LLVMIsAConstantInt(value) && LLVMGetIntTypeWidth(LLVMTypeOf(value)) <= 64)
+            member.value =
+                scan_keep(scan, g_strdup_printf("%llu", LLVMConstIntGetZExtValue(value)));
+        g_array_append_val(members, member);
+    }
+}
+
+static void read_record_element(struct scan *scan, struct source_type *type, di_node element,
+                                GArray *members)
+{
+    if (!di_is_type(element)) {
+        source_visit(scan, element);
+        return;
+    }
+    LLVMDIFlags flags = LLVMDITypeGetFlags(element);
+    unsigned tag = LLVMGetDINodeTag(element);
+    if (tag == DW_TAG_variant_part) {
+        read_variants(scan, element, members);
+    } else if (flags & LLVMDIFlagStaticMember) {
+        type_part(scan, element);
+    } else if (tag == DW_TAG_member || tag == DW_TAG_inheritance) {
+        struct source_member member = read_member(scan, element);
+        /* The access is left out where it is the default of a struct or a class. */
+        unsigned access = flags & LLVMDIFlagAccessibility;
+        bool public = access ? access == LLVMDIFlagPublic : type->tag != DW_TAG_class_type;
+        if (member.kind != MEMBER_FIELD || !public)
+            type->flags |= TYPE_NOT_POD;
+        g_array_append_val(members, member);
+    } else {
+        source_visit(scan, element);
+    }
+}
+
+static struct source_member read_simple_element(struct scan *scan, const struct source_type *type,
+                                                di_node element)
+{
+    struct source_member member = {0};
+    if (type->shape == SHAPE_FUNCTION) {
+        member.type = source_type(scan, element);
+    } else if (type->shape == SHAPE_ARRAY) {
+        long long count;
+        member.bit_size = di_number(di_part(element, DI_COUNT), &count) ? count : UNKNOWN;
+    } else {
+        member.kind = MEMBER_ENUMERATOR;
+        member.bit_offset = member.bit_size = UNKNOWN;
+        member.name = di_text(element, DI_NAME);
+        struct di_digits digits;
+        di_enumerator_value(element, &digits);
+        if (member.name && *digits.text)
+            member.value = scan_keep(scan, g_strdup(digits.text));
+    }
+    return member;
+}
+
+static void read_elements(struct scan *scan, struct source_type *type)
+{
+    GArray *members = g_array_set_size(scan->members_being_read, 0);
+    EACH_OPERAND(element, di_part(type->node, DI_ELEMENTS)) {
+        if (type->shape == SHAPE_RECORD) {
+            read_record_element(scan, type, element.node, members);
+        } else {
+            struct source_member member = read_simple_element(scan, type, element.node);
+            g_array_append_val(members, member);
+        }
+    }
+    type->member_count = members->len;
+    type->members = g_memdup2(members->data, members->len * sizeof *type->members);
+    g_ptr_array_add(scan->allocations, type->members);
+    type->ordered = true;
+    for (unsigned i = 1; i < type->member_count; i++)
+        type->ordered &= type->members[i - 1].bit_offset + MAX(type->members[i - 1].bit_size, 0) <=
+                         type->members[i].bit_offset;
+}
+
+static enum shape shape_of(LLVMMetadataKind kind, unsigned tag)
+{
+    if (kind == LLVMDISubroutineTypeMetadataKind)
+        return SHAPE_FUNCTION;
+    if (kind == LLVMDICompositeTypeMetadataKind && tag == DW_TAG_array_type)
+        return SHAPE_ARRAY;
+    if (kind == LLVMDICompositeTypeMetadataKind)
+        return tag == DW_TAG_enumeration_type ? SHAPE_ENUM : SHAPE_RECORD;
+    if (kind != LLVMDIDerivedTypeMetadataKind)
+        return SHAPE_BASIC;
+    switch (tag) {
+    case DW_TAG_typedef:
+        return SHAPE_TYPEDEF;
+    case DW_TAG_pointer_type:
+    case DW_TAG_reference_type:
+    case DW_TAG_rvalue_reference_type:
+    case DW_TAG_ptr_to_member_type:
+        return SHAPE_POINTER;
+    default:
+        return SHAPE_QUALIFIED;
+    }
+}
+
+static const char *basic_name(const struct source_type *type)
+{
+    if (g_strcmp0(type->name, "_Bool") == 0)
+        return "bool"; /* so that C and C++ agree on a shared header */
+    if (g_strcmp0(type->name, "complex") != 0 || di_encoding(type->node) != DW_ATE_complex_float ||
+        type->bit_size < 64)
+        return type->name;
+    if (type->bit_size == 64)
+        return "_Complex float";
+    return type->bit_size == 128 ? "_Complex double" : "_Complex long double";
+}
+
+static void read_type(struct scan *scan, struct source_type *type)
+{
+    LLVMDIFlags flags = LLVMDITypeGetFlags(type->node);
+    type->tag = LLVMGetDINodeTag(type->node);
+    type->shape = shape_of(LLVMGetMetadataKind(type->node), type->tag);
+    type->name = di_text(type->node, DI_NAME);
+    type->bit_size = bits_or_unknown(LLVMDITypeGetSizeInBits(type->node));
+    type->align = LLVMDITypeGetAlignInBits(type->node) / 8;
+    type->vector = flags & LLVMDIFlagVector;
+    type->base = type_part(scan, type->node);
+    if (type->shape == SHAPE_BASIC)
+        type->name = basic_name(type);
+    if (type->tag == DW_TAG_ptr_to_member_type)
+        source_visit(scan, di_part(type->node, DI_EXTRA));
+    if (flags & LLVMDIFlagStaticMember)
+        source_visit(scan, di_part(type->node, DI_SCOPE));
+    if (type->shape >= SHAPE_RECORD) {
+        type->flags |= (flags & LLVMDIFlagFwdDecl ? 0 : TYPE_DEFINED) |
+                       (flags & LLVMDIFlagNonTrivial ? TYPE_NOT_POD : 0);
+        source_visit(scan, di_part(type->node, DI_VTABLE_HOLDER));
+        source_visit(scan, di_part(type->node, DI_TEMPLATE_PARAMETERS));
+    }
+    if (type->shape >= SHAPE_RECORD || type->shape == SHAPE_TYPEDEF) {
+        source_visit(scan, di_part(type->node, DI_SCOPE));
+        g_ptr_array_add(scan->types, type);
+    }
+    if (type->shape >= SHAPE_ARRAY)
+        read_elements(scan, type);
+}
+
+static void visit_parts(struct scan *scan, di_node node, const enum di_field *parts)
+{
+    for (; *parts != DI_PARTS; parts++)
+        source_visit(scan, di_part(node, *parts));
+}
+#define VISIT_PARTS(scan, node, ...) \
+    visit_parts(scan, node, (const enum di_field[]){__VA_ARGS__, DI_PARTS})
+
+static void read_function(struct scan *scan, struct source_function *function)
+{
+    function->type = type_part(scan, function->node);
+    function->defined = di_part(function->node, DI_UNIT) != NULL;
+    VISIT_PARTS(scan, function->node, DI_SCOPE, DI_TEMPLATE_PARAMETERS);
+    if (function->defined) {
+        VISIT_PARTS(scan, function->node, DI_DECLARATION, DI_RETAINED);
+        g_ptr_array_add(scan->functions, function);
+    }
+}
+
+static void read_variable(struct scan *scan, struct source_variable *variable, bool local)
+{
+    variable->type = type_part(scan, variable->node);
+    if (local)
+        variable->function = source_function_around(scan, LLVMDIVariableGetScope(variable->node));
+    else
+        VISIT_PARTS(scan, variable->node, DI_SCOPE, DI_DECLARATION, DI_TEMPLATE_PARAMETERS);
+    if (!local || variable->function)
+        g_ptr_array_add(scan->variables, variable);
+}
+
+static void read_node(struct scan *scan, void *made)
+{
+    di_node node = *(di_node *)made;
+    LLVMMetadataKind kind = di_kind(node);
+    if (di_is_type(node))
+        read_type(scan, made);
+    else if (kind == LLVMDISubprogramMetadataKind)
+        read_function(scan, made);
+    else if (kind == LLVMDILocalVariableMetadataKind || kind == LLVMDIGlobalVariableMetadataKind)
+        read_variable(scan, made, kind == LLVMDILocalVariableMetadataKind);
+    else if (kind == LLVMDICompileUnitMetadataKind)
+        VISIT_PARTS(scan, node, DI_ENUMS, DI_RETAINED, DI_GLOBALS, DI_IMPORTS);
+    else if (kind != LLVMMDTupleMetadataKind)
+        VISIT_PARTS(scan, node, DI_SCOPE, DI_TYPE, DI_ENTITY, DI_EXTRA);
+    else
+        EACH_OPERAND(element, node)
+            source_visit(scan, element.node);
+}
+
+void source_settle(struct scan *scan)
+{
+    while (scan->pending->len)
+        read_node(scan, g_ptr_array_steal_index_fast(scan->pending, scan->pending->len - 1));
+}
+
+struct source_type *source_bare(struct source_type *type)
+{
+    for (int depth = 0; type && (type->shape == SHAPE_TYPEDEF || type->shape == SHAPE_QUALIFIED);
+         depth++)
+        type = depth < DEEPEST_TYPE ? type->base : NULL;
+    return type && type->definition ? type->definition : type;
+}
+
+struct source_type *source_element(struct source_type *type)
+{
+    type = source_bare(type);
+    for (int depth = 0; type && type->shape == SHAPE_ARRAY; depth++)
+        type = depth < DEEPEST_TYPE ? source_bare(type->base) : NULL;
+    return type;
+}
+
+struct source_type *source_target(struct source_type *type, unsigned *flags)
+{
+    *flags = 0;
+    type = source_bare(type);
+    for (int depth = 0; type && type->shape < SHAPE_RECORD; depth++) {
+        if (type->shape == SHAPE_POINTER)
+            *flags |= MEMBER_POINTER;
+        else if (type->shape == SHAPE_ARRAY && !(*flags & MEMBER_POINTER))
+            *flags |= MEMBER_ARRAY;
+        type = depth < DEEPEST_TYPE ? source_bare(type->base) : NULL;
+    }
+    return type;
+}
+
+bool source_is_record(const struct source_type *type)
+{
+    return type && type->shape == SHAPE_RECORD;
+}

@@ -1,0 +1,133 @@
+#include "worker/llvm/scan/symbol_facts.h"
+
+#include <llvm-c/Comdat.h>
+
+#include "model/symbols.h"
+#include "worker/llvm/ir/walk.h"
+#include "worker/llvm/scan/identity.h"
+
+static enum symbol_linkage linkage_of(LLVMValueRef global)
+{
+    switch (LLVMGetLinkage(global)) {
+    case LLVMAvailableExternallyLinkage:
+        return LINKAGE_AVAILABLE_EXTERNALLY;
+    case LLVMLinkOnceAnyLinkage:
+        return LINKAGE_LINKONCE;
+    case LLVMLinkOnceODRLinkage:
+        return LINKAGE_LINKONCE_ODR;
+    case LLVMWeakAnyLinkage:
+        return LINKAGE_WEAK;
+    case LLVMWeakODRLinkage:
+        return LINKAGE_WEAK_ODR;
+    case LLVMCommonLinkage:
+        return LINKAGE_COMMON;
+    case LLVMAppendingLinkage:
+        return LINKAGE_APPENDING;
+    case LLVMExternalWeakLinkage:
+        return LINKAGE_EXTERN_WEAK;
+    case LLVMInternalLinkage:
+        return LINKAGE_INTERNAL;
+    default:
+        return LINKAGE_EXTERNAL;
+    }
+}
+
+static enum symbol_visibility visibility_of(LLVMValueRef global)
+{
+    switch (LLVMGetVisibility(global)) {
+    case LLVMHiddenVisibility:
+        return VISIBILITY_HIDDEN;
+    case LLVMProtectedVisibility:
+        return VISIBILITY_PROTECTED;
+    default:
+        return VISIBILITY_DEFAULT;
+    }
+}
+
+static enum comdat_choice choice_of(LLVMComdatRef comdat)
+{
+    switch (comdat ? LLVMGetComdatSelectionKind(comdat) : LLVMAnyComdatSelectionKind) {
+    case LLVMLargestComdatSelectionKind:
+        return COMDAT_LARGEST;
+    case LLVMNoDeduplicateComdatSelectionKind:
+        return COMDAT_ALL;
+    default:
+        return COMDAT_FIRST;
+    }
+}
+
+static gint64 size_of(const struct scan *scan, LLVMValueRef object)
+{
+    LLVMTypeRef type = LLVMIsAGlobalVariable(object) ? LLVMGlobalGetValueType(object) : NULL;
+    return type && LLVMTypeIsSized(type) ? (gint64)LLVMABISizeOfType(scan->layout, type) : UNKNOWN;
+}
+
+static void locate(struct scan *scan, struct symbol_record *record, LLVMMetadataRef file,
+                   unsigned line)
+{
+    const struct source_file *found = scan_file(scan, file);
+    record->file = found ? found->id : 0;
+    record->line = found ? line : 0;
+}
+
+static void describe_variable(struct scan *scan, struct pack_builder *pack, LLVMValueRef global,
+                              struct symbol_record *record)
+{
+    g_autoptr(GPtrArray) expressions = di_global_expressions(global);
+    di_node variable = expressions->len ? di_part(expressions->pdata[0], DI_ENTITY) : NULL;
+    const char *name = di_text(variable, DI_NAME);
+    if (!name)
+        return;
+    locate(scan, record, LLVMDIVariableGetFile(variable), LLVMDIVariableGetLine(variable));
+    name = identity_variable_name(scan, variable);
+    if (strcmp(name, ir_name(global)) != 0)
+        record->source_name = pack_add_text(pack, name);
+}
+
+static void add_symbol(struct scan *scan, struct pack_builder *pack, LLVMValueRef global,
+                       enum symbol_kind kind)
+{
+    const char *name = ir_name(global);
+    if (!*name || g_str_has_prefix(name, "llvm.") || LLVMGetLinkage(global) == LLVMPrivateLinkage)
+        return;
+    bool defined = !LLVMIsDeclaration(global);
+    LLVMValueRef object =
+        kind == SYMBOL_ALIAS ? LLVMIsAGlobalObject(LLVMAliasGetAliasee(global)) : global;
+    LLVMComdatRef comdat;
+    const char *comdat_name = ir_comdat_name(global, &comdat);
+    struct symbol_record record = {
+        .size = size_of(scan, object),
+        .name = pack_add_text(pack, name),
+        .comdat = pack_add_text(pack, comdat_name),
+        .kind = kind,
+        .linkage = linkage_of(global),
+        .visibility = visibility_of(global),
+        .comdat_choice = choice_of(comdat),
+        .flags = (defined ? SYMBOL_DEFINED : 0) | (LLVMGetFirstUse(global) ? SYMBOL_REFERENCED : 0),
+    };
+    LLVMMetadataRef function = object && LLVMIsAFunction(object) ? LLVMGetSubprogram(object) : NULL;
+    if (function)
+        locate(scan, &record, LLVMDIScopeGetFile(function), LLVMDISubprogramGetLine(function));
+    else if (kind == SYMBOL_VARIABLE && defined)
+        describe_variable(scan, pack, global, &record);
+    pack_add(pack, SYMBOL_RECORDS, &record);
+}
+
+GBytes *symbol_facts(struct scan *scan)
+{
+    struct pack_builder pack;
+    pack_builder_init(&pack, &symbols_shape);
+    EACH_GLOBAL(global, scan->module)
+        add_symbol(scan, &pack, global, SYMBOL_VARIABLE);
+    EACH_FUNCTION(function, scan->module)
+        add_symbol(scan, &pack, function, SYMBOL_FUNCTION);
+    for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(scan->module); alias;
+         alias = LLVMGetNextGlobalAlias(alias))
+        add_symbol(scan, &pack, alias, SYMBOL_ALIAS);
+    for (LLVMValueRef ifunc = LLVMGetFirstGlobalIFunc(scan->module); ifunc;
+         ifunc = LLVMGetNextGlobalIFunc(ifunc))
+        add_symbol(scan, &pack, ifunc, SYMBOL_IFUNC);
+    GBytes *bytes = pack_finish(&pack);
+    pack_builder_clear(&pack);
+    return bytes;
+}

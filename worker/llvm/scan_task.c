@@ -1,0 +1,118 @@
+/* One module in, facts out. */
+#include <string.h>
+
+#include "common/task/serve.h"
+#include "model/content.h"
+#include "toolchain/object.h"
+#include "worker/llvm/ir/load.h"
+#include "worker/llvm/scan/discover.h"
+#include "worker/llvm/scan/identity.h"
+#include "worker/llvm/scan/ir_facts.h"
+#include "worker/llvm/scan/symbol_facts.h"
+#include "worker/llvm/scan/type_facts.h"
+#include "worker/llvm/tasks.h"
+#include "worker/llvm/usage/usage.h"
+
+static struct scan_memory *memory_for(guint64 batch)
+{
+    static struct scan_memory memory;
+    static guint64 current_batch;
+    if (memory.sent && batch == current_batch)
+        return &memory;
+    if (memory.sent)
+        scan_memory_clear(&memory);
+    scan_memory_init(&memory);
+    current_batch = batch;
+    return &memory;
+}
+
+static const char *unless_empty(const char *text)
+{
+    return text && *text ? text : NULL;
+}
+
+static const char *language_of(di_node unit)
+{
+    const char *language = di_language(unit), *last = strrchr(language, '_');
+    if (strstr(language, "_plus_plus"))
+        return "c++";
+    if (g_str_has_suffix(language, "_Rust"))
+        return "rust";
+    return last && last[1] == 'C' && !g_ascii_isalpha(last[2]) ? "c" : "other";
+}
+
+static const char *first_identification(LLVMModuleRef module)
+{
+    g_autoptr(GPtrArray) entries = di_named(module, "llvm.ident");
+    return entries->len ? di_string(di_element(entries->pdata[0], 0)) : NULL;
+}
+
+static void describe(struct scan *scan, struct module_facts *facts)
+{
+    g_autoptr(GPtrArray) units = di_units(scan->module);
+    di_node unit = units->len ? units->pdata[0] : NULL;
+    const struct source_file *file = unit ? scan_file(scan, LLVMDIScopeGetFile(unit)) : NULL;
+    facts->source =
+        unless_empty(file ? file->path : LLVMGetSourceFileName(scan->module, &(size_t){0}));
+    facts->producer = unit ? di_text(unit, DI_PRODUCER) : first_identification(scan->module);
+    facts->triple = unless_empty(LLVMGetTarget(scan->module));
+    facts->data_layout = unless_empty(LLVMGetDataLayoutStr(scan->module));
+    facts->language = unit ? language_of(unit) : NULL;
+    facts->debug_info = di_describes_types(unit);
+    scan->is_rust = g_strcmp0(facts->language, "rust") == 0;
+    scan->optimized |= scan->is_rust; /* rustc always addresses fields by byte offsets */
+    facts->precision = scan->optimized ? PRECISION_INFERRED : PRECISION_EXACT;
+    if (!facts->debug_info)
+        facts->precision = PRECISION_NONE;
+}
+
+/* `facts` has what does not come from the module itself. */
+static bool answer_with_facts(LLVMModuleRef module, const char *path, guint64 batch,
+                              struct module_facts facts)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    struct scan scan;
+    scan_open(&scan, module, folder, memory_for(batch));
+    discover_module(&scan);
+    describe(&scan, &facts);
+    identity_assign(&scan);
+    discover_ties(&scan);
+    type_facts_write(&scan);
+    /* It finds more ties, so it comes before the IR types. */
+    g_autoptr(GBytes) usage = facts.usage = usage_facts(&scan);
+    ir_facts_write(&scan);
+    g_autoptr(GBytes) symbols = facts.symbols = symbol_facts(&scan);
+    id_set_normalize(scan.items);
+    g_autoptr(GBytes) items = facts.items =
+        g_bytes_new(scan.items->data, scan.items->len * sizeof(hash_id));
+    g_autoptr(GBytes) shared = facts.shared = pack_finish(&scan.shared);
+    task_answer(&facts);
+    scan_close(&scan);
+    return true;
+}
+
+bool run_scan(const void *message, GError **error)
+{
+    const struct scan_request *request = message;
+    task_limit_memory();
+    g_autoptr(GBytes) input = input_read_ir(request->path, error);
+    if (!input)
+        return false;
+    g_autofree char *of_input = content_name(input);
+    if (request->known_content && content_came_from(request->known_content, of_input))
+        return task_answer(&(struct module_facts){0});
+
+    g_autoptr(ir_context) context = ir_context_new();
+    struct ir_loaded loaded;
+    if (!ir_load(context, input, &loaded, error))
+        return false;
+    g_autofree char *warning = loaded.warning;
+    g_autoptr(GBytes) bitcode =
+        loaded.rewritten ? ir_write_bitcode(loaded.module) : g_bytes_ref(input);
+    g_autofree char *of_bitcode = loaded.rewritten ? content_name(bitcode) : NULL;
+    g_autofree char *content = g_strconcat(of_input, of_bitcode, NULL);
+    struct module_facts facts = {content, .warning = warning,
+                                 .bitcode_size = g_bytes_get_size(bitcode)};
+    return answer_with_facts(loaded.module, request->path, request->batch, facts) &&
+           (!request->keep_in || content_keep(request->keep_in, content, bitcode, error));
+}

@@ -1,0 +1,312 @@
+#include "worker/llvm/usage/code.h"
+
+#include <string.h>
+
+#include "worker/llvm/ir/bits.h"
+#include "worker/llvm/ir/walk.h"
+#include "worker/llvm/scan/identity.h"
+#include "worker/llvm/scan/ir_structs.h"
+#include "worker/llvm/usage/fields.h"
+#include "worker/llvm/usage/library.h"
+
+enum { MOST_ALTERNATIVES = 8 };
+
+struct walk {
+    struct recorder *recorder;
+    struct tracer *tracer;
+    struct scan *scan;
+    LLVMValueRef function;
+    LLVMMetadataRef location;
+    struct site site; /* of `location` */
+};
+
+hash_id record_ir_use(struct recorder *recorder, const struct site *site, LLVMTypeRef type,
+                      enum use_how how)
+{
+    const struct ir_struct *ir = ir_struct_of(recorder->scan, type);
+    struct source_type *source = ir ? ir_struct_source(ir) : NULL;
+    if (!ir || (ir->name && ir->sources && !source))
+        return 0;
+    hash_id subject = source ? identity_subject(recorder->scan, source) : ir_struct_subject(ir);
+    record_use(recorder, site, subject, how)->by_value |= site->global != 0;
+    return subject;
+}
+
+static void touch_through(struct walk *walk, LLVMValueRef pointer, LLVMValueRef access,
+                          const struct touch *touch)
+{
+    struct places places;
+    trace_pointer(walk->tracer, pointer, access, &places);
+    /* The optimiser merges `c ? s->a : s->b` into one load from either address. */
+    LLVMOpcode opcode = ir_opcode(pointer);
+    bool merged = (opcode == LLVMSelect || opcode == LLVMPHI) && walk->scan->optimized &&
+                  LLVMGetNumOperands(pointer) <= MOST_ALTERNATIVES &&
+                  !g_hash_table_contains(walk->tracer->bindings, pointer) &&
+                  !(places.count && places.found[places.count - 1].origin == PLACE_ALIAS);
+    for (int i = opcode == LLVMSelect; merged && i < LLVMGetNumOperands(pointer); i++) {
+        trace_pointer(walk->tracer, LLVMGetOperand(pointer, i), NULL, &places);
+        fields_record(walk->recorder, &places, touch);
+    }
+    if (!merged)
+        fields_record(walk->recorder, &places, touch);
+}
+
+static guint64 in_memory_order(const struct scan *scan, guint64 bits, gint64 size)
+{
+    if (LLVMByteOrder(scan->layout) == LLVMLittleEndian || size > 64)
+        return bits;
+    guint64 reversed = 0;
+    for (gint64 i = 0; i < size; i++)
+        reversed = reversed << 1 | (bits >> i & 1);
+    return reversed;
+}
+
+static void touch_scalar(struct walk *walk, LLVMValueRef instruction, LLVMValueRef pointer,
+                         LLVMTypeRef type, enum access_kind kind, guint64 bits)
+{
+    gint64 size = MIN(LLVMStoreSizeOfType(walk->scan->layout, type), G_MAXINT32) * 8;
+    touch_through(walk, pointer, instruction,
+                  &(struct touch){&walk->site, kind, 0, size,
+                                  in_memory_order(walk->scan, bits, size), type, NULL});
+}
+
+static void take_address(struct walk *walk, const struct site *site, const struct places *places,
+                         const struct source_type *wanted)
+{
+    struct touch touch = {site, ACCESS_ADDRESS, 0, UNKNOWN, ALL_BITS, NULL, wanted};
+    fields_record(walk->recorder, places, &touch);
+    /* Nothing marks the address of a global's first field: it is the global's own. */
+    touch.flags = ACCESS_IMPLIED;
+    if (!wanted && LLVMIsAGlobalVariable(places->base) && !walk->scan->optimized)
+        fields_record(walk->recorder, places, &touch);
+}
+
+/* `pointer` goes somewhere that is not followed; `wanted` is what it is expected to point to. */
+static void escape(struct walk *walk, LLVMValueRef pointer, const struct source_type *wanted)
+{
+    bool computed = ir_opcode(pointer) == LLVMGetElementPtr || LLVMIsAGlobalVariable(pointer);
+    if (!computed && !(wanted && walk->scan->optimized && !LLVMIsAConstant(pointer)))
+        return;
+    struct places places;
+    trace_pointer(walk->tracer, pointer, NULL, &places);
+    take_address(walk, &walk->site, &places, wanted);
+}
+
+static void note_allocation(struct walk *walk, LLVMValueRef value, struct source_type *pointer_type)
+{
+    struct source_type *type = source_element(pointee_of(pointer_type));
+    if (!source_is_record(type))
+        return;
+    struct site site = site_in_code(walk->scan, walk->function, LLVMInstructionGetDebugLoc(value));
+    record_type_use(walk->recorder, &site, type, HOW_ALLOCATION);
+    if (library_allocation(value) == ALLOCATES_ZEROS)
+        record_access(walk->recorder, &site,
+                      (struct access_record){identity_subject(walk->scan, type),
+                                             .kind = ACCESS_WRITE,
+                                             .flags = ACCESS_WHOLE | ACCESS_IMPLIED});
+}
+
+static void visit_store(struct walk *walk, LLVMValueRef store)
+{
+    LLVMValueRef value = LLVMGetOperand(store, 0), pointer = LLVMGetOperand(store, 1);
+    touch_scalar(walk, store, pointer, LLVMTypeOf(value), ACCESS_WRITE, bits_written(store));
+    if (!ir_is_pointer(value) || LLVMIsAConstantPointerNull(value))
+        return;
+    struct source_type *slot = trace_scalar(walk->tracer, pointer, store);
+    escape(walk, value, pointee_of(slot));
+    if (library_allocation(value))
+        note_allocation(walk, value, slot);
+}
+
+static void touch_bytes(struct walk *walk, LLVMValueRef pointer, enum access_kind kind, gint64 size,
+                        unsigned flags)
+{
+    touch_through(walk, pointer, NULL,
+                  &(struct touch){&walk->site, kind, flags, size, ALL_BITS, NULL, NULL});
+}
+
+static void visit_transfer(struct walk *walk, LLVMValueRef call, const struct transfer *transfer)
+{
+    long long bytes;
+    bool sized = transfer->length &&
+                 ir_constant(LLVMGetOperand(call, transfer->length - 1), &bytes) && bytes >= 0 &&
+                 bytes <= G_MAXINT32;
+    for (size_t i = 0; i < G_N_ELEMENTS(transfer->arguments); i++) {
+        const struct transferred *argument = &transfer->arguments[i];
+        LLVMValueRef pointer =
+            argument->position ? LLVMGetOperand(call, argument->position - 1) : NULL;
+        if (pointer && ir_is_pointer(pointer))
+            touch_bytes(walk, pointer, argument->kind, sized ? bytes * 8 : UNKNOWN,
+                        transfer->is_copy ? 0 : ACCESS_IMPLIED);
+    }
+}
+
+static void visit_call(struct walk *walk, LLVMValueRef call)
+{
+    const struct transfer *transfer = library_transfer(call);
+    if (transfer)
+        visit_transfer(walk, call, transfer);
+    if ((transfer && transfer->is_copy) || library_only_annotates(call))
+        return;
+    for (unsigned i = 0, count = LLVMGetNumArgOperands(call); i < count; i++) {
+        LLVMValueRef argument = LLVMGetOperand(call, i);
+        if (!ir_is_pointer(argument))
+            continue;
+        LLVMTypeRef copied = ir_passed_by_value(call, i);
+        struct source_type *parameter =
+            copied ? NULL : call_signature_type(walk->scan, call, i + 1);
+        if (copied)
+            touch_bytes(walk, argument, ACCESS_READ,
+                        MIN(LLVMABISizeOfType(walk->scan->layout, copied), G_MAXINT32) * 8, 0);
+        else
+            escape(walk, argument, pointee_of(parameter));
+        if (parameter && library_allocation(argument))
+            note_allocation(walk, argument, parameter);
+    }
+}
+
+static void visit_return(struct walk *walk, LLVMValueRef value)
+{
+    const struct source_function *source = source_function_of(walk->scan, walk->function);
+    struct source_type *result =
+        source && source->type && source->type->member_count ? source->type->members[0].type : NULL;
+    escape(walk, value, pointee_of(result));
+}
+
+static void visit_alloca(struct walk *walk, LLVMValueRef alloca)
+{
+    const struct binding *binding = g_hash_table_lookup(walk->tracer->bindings, alloca);
+    for (; binding; binding = binding->earlier) {
+        if (!binding->in_memory || !source_is_record(source_element(binding->variable->type)))
+            continue;
+        struct site site = site_in_code(walk->scan, walk->function, binding->location);
+        site.line = LLVMDIVariableGetLine(binding->variable->node);
+        record_type_use(walk->recorder, &site, binding->variable->type, HOW_ALLOCATION);
+        return;
+    }
+    /* A temporary has no location: it belongs to the code that first uses it. */
+    LLVMMetadataRef location = NULL;
+    LLVMTypeRef type = LLVMGetAllocatedType(alloca);
+    for (LLVMUseRef use = ir_struct_of(walk->scan, type) ? LLVMGetFirstUse(alloca) : NULL; use;
+         use = LLVMGetNextUse(use))
+        if (LLVMInstructionGetDebugLoc(LLVMGetUser(use)))
+            location = LLVMInstructionGetDebugLoc(LLVMGetUser(use));
+    struct site site = site_in_code(walk->scan, walk->function, location);
+    record_ir_use(walk->recorder, &site, type, HOW_ALLOCATION);
+}
+
+static void note_global(struct walk *walk, LLVMValueRef value)
+{
+    while (LLVMIsAConstantExpr(value))
+        value = LLVMGetOperand(value, 0);
+    if (!LLVMIsAGlobalVariable(value))
+        return;
+    const struct binding *binding = g_hash_table_lookup(walk->tracer->global_bindings, value);
+    LLVMTypeRef type = LLVMGlobalGetValueType(value);
+    if (binding)
+        record_type_use(walk->recorder, &walk->site, binding->variable->type, HOW_GLOBAL);
+    else if (!ir_is_local(value) || !walk->site.function)
+        record_ir_use(walk->recorder, &walk->site, type, HOW_GLOBAL);
+    if (LLVMIsDeclaration(value))
+        record_use(walk->recorder, &walk->site, subject_of_symbol(ir_name(value)), HOW_GLOBAL);
+}
+
+static void visit_other(struct walk *walk, LLVMValueRef instruction, LLVMOpcode opcode)
+{
+    /* In optimised code these are as often the optimiser's own work as the programmer's. */
+    bool artefact =
+        walk->scan->optimized && (opcode == LLVMPHI || opcode == LLVMSelect || opcode == LLVMICmp);
+    for (int i = 0, count = artefact ? 0 : LLVMGetNumOperands(instruction); i < count; i++)
+        if (ir_is_pointer(LLVMGetOperand(instruction, i)))
+            escape(walk, LLVMGetOperand(instruction, i), NULL);
+}
+
+static void visit_instruction(struct walk *walk, LLVMValueRef instruction)
+{
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    int count = LLVMGetNumOperands(instruction);
+    LLVMValueRef first = count ? LLVMGetOperand(instruction, 0) : NULL;
+    for (int i = 0; i < count; i++)
+        note_global(walk, LLVMGetOperand(instruction, i));
+    record_ir_use(walk->recorder, &walk->site, LLVMTypeOf(instruction), HOW_VALUE);
+    if (opcode == LLVMLoad) {
+        touch_scalar(walk, instruction, first, LLVMTypeOf(instruction), ACCESS_READ,
+                     bits_read(instruction));
+    } else if (opcode == LLVMStore) {
+        visit_store(walk, instruction);
+    } else if (opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg) {
+        LLVMValueRef value = LLVMGetOperand(instruction, count - 1);
+        touch_scalar(walk, instruction, first, LLVMTypeOf(value), ACCESS_READ, ALL_BITS);
+        touch_scalar(walk, instruction, first, LLVMTypeOf(value), ACCESS_WRITE, ALL_BITS);
+        escape(walk, value, NULL);
+    } else if (ir_is_call(opcode)) {
+        visit_call(walk, instruction);
+    } else if (opcode == LLVMAlloca) {
+        visit_alloca(walk, instruction);
+    } else if (opcode == LLVMGetElementPtr) {
+        const struct ir_struct *ir =
+            ir_struct_of(walk->scan, LLVMGetGEPSourceElementType(instruction));
+        if (ir && (!ir->name || !walk->scan->optimized))
+            record_ir_use(walk->recorder, &walk->site, ir->type, ir->name ? HOW_ACCESS : HOW_VALUE);
+    } else if (opcode == LLVMRet && first && ir_is_pointer(first)) {
+        visit_return(walk, first);
+    } else if (opcode != LLVMBitCast && opcode != LLVMAddrSpaceCast) {
+        visit_other(walk, instruction, opcode);
+    }
+}
+
+/* In optimised code `p = &s->f`, and passing `&s->f` to an inlined function, leave only a binding.
+ */
+static void visit_binding(struct walk *walk, const struct binding *binding)
+{
+    const struct source_type *wanted = pointee_of(binding->variable->type);
+    if (binding->in_memory || binding->meaning->addend || binding->meaning->fragment_offset)
+        return;
+    if (library_allocation(binding->value))
+        note_allocation(walk, binding->value, binding->variable->type);
+    struct places places;
+    trace_pointer(walk->tracer, binding->value, NULL, &places);
+    int kept = 0;
+    bool has_own = false, has_other_type = false;
+    EACH_RECORD(const struct place, place, places.found, (size_t)places.count) {
+        /* A variable that is bound later was made from this one, as by container_of(). */
+        bool variable = place->origin == PLACE_VARIABLE;
+        if (variable && (place->binding >= binding || (place->step == 0 && place->type == wanted)))
+            continue;
+        has_own |= variable && place->binding->variable->function == binding->variable->function;
+        has_other_type |= place->offset || place->type != wanted;
+        places.found[kept++] = *place;
+    }
+    places.count = kept;
+    if (!has_other_type)
+        return;
+    LLVMMetadataRef location = has_own ? NULL : LLVMDILocationGetInlinedAt(binding->location);
+    if (!location && LLVMIsAGetElementPtrInst(binding->value))
+        location = LLVMInstructionGetDebugLoc(binding->value);
+    struct site site =
+        site_in_code(walk->scan, walk->function, location ? location : binding->location);
+    take_address(walk, &site, &places, wanted);
+}
+
+void code_record(struct recorder *recorder, struct tracer *tracer, LLVMValueRef function,
+                 struct binding *bindings, size_t count)
+{
+    struct scan *scan = recorder->scan;
+    struct walk walk = {recorder, tracer, scan, function, NULL, site_in_code(scan, function, NULL)};
+    tracer_enter(tracer, bindings, count);
+    record_ir_use(recorder, &walk.site, LLVMGetReturnType(LLVMGlobalGetValueType(function)),
+                  HOW_SIGNATURE);
+    for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+        LLVMTypeRef copied = walk.site.function ? NULL : ir_passed_by_value(function, i);
+        record_ir_use(recorder, &walk.site, copied ? copied : LLVMTypeOf(LLVMGetParam(function, i)),
+                      HOW_SIGNATURE);
+    }
+    EACH_INSTRUCTION(instruction, function) {
+        LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+        if (location != walk.location)
+            walk.site = site_in_code(scan, function, walk.location = location);
+        visit_instruction(&walk, instruction);
+    }
+    EACH_RECORD(const struct binding, binding, bindings, count)
+        visit_binding(&walk, binding);
+}

@@ -1,0 +1,169 @@
+#include "worker/llvm/usage/members.h"
+
+enum { DEEPEST_MEMBER = 32 };
+
+struct member_span members_near(const struct source_type *record, gint64 offset, gint64 size)
+{
+    size_t first = 0, end = record->member_count;
+    if (!record->ordered || end == 0)
+        return (struct member_span){record->members, end};
+    while (end - first > 1) { /* finds the last member that starts before the offset */
+        size_t middle = first + (end - first) / 2;
+        if (record->members[middle].bit_offset < offset)
+            first = middle;
+        else
+            end = middle;
+    }
+    while (first > 0 && record->members[first - 1].bit_offset == record->members[first].bit_offset)
+        first--; /* a base, and then an empty one or a first field inside it */
+    while (end < record->member_count && record->members[end].bit_offset < offset + size)
+        end++;
+    return (struct member_span){record->members + first, end - first};
+}
+
+static bool is_array(const struct source_member *member)
+{
+    const struct source_type *type = source_bare(member->type);
+    return type && type->shape == SHAPE_ARRAY;
+}
+
+/* A base's size includes tail padding in which later members may lie. */
+static gint64 extent_of(const struct source_type *record, const struct source_member *member)
+{
+    const struct source_type *base = member->kind == MEMBER_BASE ? source_bare(member->type) : NULL;
+    const struct source_member *next = member + 1, *end = record->members + record->member_count;
+    if (!base)
+        return member->bit_size;
+    if (base->flags & TYPE_DEFINED && !base->member_count)
+        return 0;
+    gint64 extent = base->bit_size;
+    for (; next < end &&
+           (next->kind != MEMBER_FIELD || next == member + 1 || next[-1].kind != MEMBER_FIELD);
+         next++)
+        if (next->bit_offset > member->bit_offset ||
+            (next->bit_offset == member->bit_offset && extent <= 8))
+            extent = MIN(extent, next->bit_offset - member->bit_offset);
+    return extent;
+}
+
+bool member_overlaps(const struct source_type *record, const struct source_member *member,
+                     gint64 offset, gint64 size)
+{
+    if (member->bit_offset < 0 || member->bit_offset >= offset + size)
+        return false;
+    if (offset < member->bit_offset + extent_of(record, member) && extent_of(record, member) > 0)
+        return true;
+    /* Before flexible arrays, C programs ended a struct with an array of one element. */
+    bool last =
+        member + 1 == record->members + record->member_count || record->tag == DW_TAG_union_type;
+    return last && is_array(member) && source_element(member->type) &&
+           member->bit_size <= source_element(member->type)->bit_size &&
+           (offset >= member->bit_offset || offset + size > record->bit_size);
+}
+
+struct source_type *member_enter(const struct source_member *member, gint64 *offset)
+{
+    struct source_type *element = source_element(member->type);
+    *offset -= member->bit_offset;
+    if (element && element->bit_size > 0 && *offset > 0 && is_array(member))
+        *offset %= element->bit_size;
+    return element;
+}
+
+/* Calls `visit` for `type` and for each type inside it that holds the bit, until it returns true.
+ */
+struct probe {
+    bool (*visit)(struct probe *probe, struct source_type *type, gint64 offset);
+    const void *goal;
+    gint64 goal_offset;
+    struct source_type *found;
+    bool in_array, undecided;
+    int records_entered;
+};
+
+static bool run_probe(struct probe *probe, struct source_type *type, gint64 offset, int depth)
+{
+    probe->records_entered += source_is_record(type);
+    if (!type || depth > DEEPEST_MEMBER || probe->records_entered > MOST_RECORDS_ENTERED)
+        return false;
+    if (probe->visit(probe, type, offset))
+        return true;
+    struct member_span near =
+        source_is_record(type) ? members_near(type, offset, 1) : (struct member_span){0};
+    EACH_RECORD(const struct source_member, member, near.first, near.count) {
+        if (!member_overlaps(type, member, offset, 1))
+            continue;
+        gint64 inner = offset;
+        struct source_type *element = member_enter(member, &inner);
+        probe->in_array |= is_array(member);
+        if (run_probe(probe, element, inner, depth + 1))
+            return true;
+    }
+    return false;
+}
+
+static bool note_leaf(struct probe *probe, struct source_type *type, G_GNUC_UNUSED gint64 offset)
+{
+    if (!source_is_record(type) || !(type->flags & TYPE_DEFINED))
+        probe->found = type;
+    return probe->found && probe->in_array;
+}
+
+bool lies_in_member(struct source_type *record, gint64 offset, bool *in_array)
+{
+    struct probe probe = {.visit = note_leaf};
+    run_probe(&probe, record, offset, 0);
+    *in_array = probe.in_array;
+    return probe.found != NULL;
+}
+
+/* In a union a pointer is preferred, since only pointers lead anywhere. */
+static bool note_scalar(struct probe *probe, struct source_type *type, gint64 offset)
+{
+    if (source_is_record(type) || offset != 0)
+        return false;
+    bool found_pointer = probe->found && probe->found->shape == SHAPE_POINTER;
+    if (found_pointer && type->shape == SHAPE_POINTER)
+        probe->undecided = source_bare(type->base) != source_bare(probe->found->base);
+    else if (!found_pointer)
+        probe->found = type;
+    return probe->undecided;
+}
+
+struct source_type *scalar_at(struct source_type *type, gint64 offset, bool *in_array)
+{
+    struct probe probe = {.visit = note_scalar};
+    struct source_type *element = member_enter(&(struct source_member){.type = type}, &offset);
+    run_probe(&probe, element, offset, 0);
+    if (in_array)
+        *in_array = probe.in_array;
+    return probe.undecided ? NULL : probe.found;
+}
+
+static bool is_goal(struct probe *probe, struct source_type *type, gint64 offset)
+{
+    return type == probe->goal && offset == probe->goal_offset;
+}
+
+bool holds_at(struct source_type *type, gint64 offset, const struct source_type *inner,
+              gint64 inner_offset)
+{
+    return run_probe(&(struct probe){is_goal, inner, inner_offset, .found = NULL}, type, offset, 0);
+}
+
+static bool note_match(struct probe *probe, struct source_type *type, gint64 offset)
+{
+    if (offset != 0 || !ir_struct_matches(probe->goal, type))
+        return false;
+    probe->undecided = probe->found && probe->found != type;
+    probe->found = type;
+    return probe->undecided;
+}
+
+struct source_type *record_matching_at(struct source_type *type, gint64 offset,
+                                       const struct ir_struct *ir)
+{
+    struct probe probe = {note_match, .goal = ir};
+    run_probe(&probe, type, offset, 0);
+    return probe.undecided ? NULL : probe.found;
+}

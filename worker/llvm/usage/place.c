@@ -1,0 +1,424 @@
+#include "worker/llvm/usage/place.h"
+
+#include <string.h>
+
+#include "model/usage.h"
+#include "worker/llvm/ir/tbaa.h"
+#include "worker/llvm/ir/walk.h"
+#include "worker/llvm/scan/identity.h"
+#include "worker/llvm/scan/ir_structs.h"
+#include "worker/llvm/usage/members.h"
+
+enum { MOST_STEPS = 12, DEEPEST_TRACE = 12, MOST_INCOMING = 4 };
+#define FARTHEST_BITS (G_GINT64_CONSTANT(1) << 40)
+
+/* The way from some address forwards to the pointer that is being traced. */
+struct trail {
+    gint64 offset;
+    gint64 stride; /* the greatest common divisor of the steps of variable indices; 0 for none */
+    int step;
+};
+
+static void index_bindings(GHashTable *table, struct binding *bindings, size_t count)
+{
+    EACH_RECORD(struct binding, binding, bindings, count) {
+        struct binding *latest = g_hash_table_lookup(table, binding->value);
+        /* A pointer such as `this` is bound again in each function inlined on it. */
+        int kept = 0;
+        const struct binding *same = latest;
+        while (same && (same->variable != binding->variable || same->meaning != binding->meaning) &&
+               ++kept < 4 * MOST_PLACES)
+            same = same->earlier;
+        if (!same) {
+            binding->earlier = latest;
+            g_hash_table_insert(table, binding->value, binding);
+        }
+    }
+}
+
+void tracer_init(struct tracer *tracer, struct scan *scan)
+{
+    *tracer = (struct tracer){scan,
+                              id_table_new(NULL),
+                              id_table_new(NULL),
+                              id_table_new(NULL),
+                              id_table_new(NULL),
+                              LLVMGetMDKindIDInContext(scan->context, "tbaa", strlen("tbaa")),
+                              0};
+    index_bindings(tracer->global_bindings, (struct binding *)scan->bindings->data,
+                   scan->global_binding_count);
+}
+
+void tracer_clear(struct tracer *tracer)
+{
+    g_hash_table_unref(tracer->global_bindings);
+    g_hash_table_unref(tracer->bindings);
+    g_hash_table_unref(tracer->pointees);
+    g_hash_table_unref(tracer->alias_records);
+}
+
+/* rustc describes a value by a copy on the stack, which the code never reads. */
+static void learn_from_copy(struct tracer *tracer, const struct binding *binding)
+{
+    LLVMUseRef use = binding->in_memory ? LLVMGetFirstUse(binding->value) : NULL;
+    LLVMValueRef store = use && !LLVMGetNextUse(use) ? LLVMIsAStoreInst(LLVMGetUser(use)) : NULL;
+    if (store && pointee_of(binding->variable->type) && !LLVMIsAConstant(LLVMGetOperand(store, 0)))
+        g_hash_table_insert(tracer->pointees, LLVMGetOperand(store, 0),
+                            pointee_of(binding->variable->type));
+}
+
+void tracer_enter(struct tracer *tracer, struct binding *bindings, size_t count)
+{
+    g_hash_table_remove_all(tracer->bindings);
+    g_hash_table_remove_all(tracer->pointees);
+    index_bindings(tracer->bindings, bindings, count);
+    EACH_RECORD(const struct binding, binding, bindings, tracer->scan->is_rust ? count : 0)
+        learn_from_copy(tracer, binding);
+}
+
+struct source_type *pointee_of(struct source_type *type)
+{
+    type = source_bare(type);
+    return type && type->shape == SHAPE_POINTER ? source_bare(type->base) : NULL;
+}
+
+struct source_type *call_signature_type(struct scan *scan, LLVMValueRef call, unsigned position)
+{
+    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
+    const struct source_function *source = callee ? source_function_of(scan, callee) : NULL;
+    const struct source_type *signature = source ? source->type : NULL;
+    /* The calling convention may split or add arguments, and then they no longer line up. */
+    if (!signature || position >= signature->member_count ||
+        (position && signature->member_count != LLVMGetNumArgOperands(call) + 1))
+        return NULL;
+    return signature->members[position].type;
+}
+
+static gint64 common_divisor(gint64 a, gint64 b)
+{
+    return b ? common_divisor(b, a % b) : a;
+}
+
+/* `whole_size` is that of the object; `repeats` says that more of them may follow. */
+static struct place *add_place(struct places *places, struct place place, const struct trail *trail,
+                               gint64 whole_size, bool repeats)
+{
+    place.offset += trail->offset;
+    place.step = trail->step;
+    place.indexed = trail->stride && (whole_size <= 0 || trail->stride % whole_size != 0);
+    if (whole_size > 0 && repeats)
+        place.offset = (place.offset % whole_size + whole_size) % whole_size;
+    int at = MIN(places->count, MOST_PLACES - 1);
+    places->count = at + 1;
+    places->found[at] = place;
+    return &places->found[at];
+}
+
+static struct place *add_typed(struct places *places, enum place_origin origin,
+                               struct source_type *type, gint64 offset, const struct trail *trail)
+{
+    struct source_type *element = source_element(type);
+    /* Beyond a record lies its container as often as its neighbour, so that is not guessed. */
+    return add_place(places, (struct place){origin, element, .offset = offset}, trail,
+                     element ? element->bit_size : 0,
+                     element != source_bare(type) || !source_is_record(element));
+}
+
+static struct place *add_ir(struct places *places, enum place_origin origin,
+                            const struct ir_struct *ir, const struct trail *trail, bool repeats)
+{
+    struct source_type *source = ir_struct_source(ir);
+    struct place place = {origin, source, .subject = source ? 0 : ir_struct_subject(ir)};
+    return add_place(places, place, trail, ir->bit_size, repeats);
+}
+
+static void add_bindings(struct places *places, const struct binding *binding,
+                         const struct trail *trail)
+{
+    for (; binding; binding = binding->earlier) {
+        struct source_type *type = binding->variable->type;
+        gint64 fragment = binding->meaning->fragment_offset, offset = -8 * binding->meaning->addend;
+        if (!binding->in_memory)
+            type = pointee_of(scalar_at(type, fragment, NULL));
+        /* Other functions' variables repeat one type many times over. */
+        const struct place *last = places->count ? &places->found[places->count - 1] : NULL;
+        if (places->count >= MOST_PLACES / 2 && last->type == source_element(type) &&
+            last->step == trail->step)
+            places->count--;
+        add_typed(places, binding->function ? PLACE_VARIABLE : PLACE_BASE, type,
+                  offset + (binding->in_memory ? fragment : 0), trail)
+            ->binding = binding;
+    }
+}
+
+/* Follows the indices from `position` on, and adds a place for each struct that they enter. */
+static void follow_indices(struct tracer *tracer, LLVMValueRef gep, int position, LLVMTypeRef type,
+                           struct trail *trail, struct places *places)
+{
+    if (position >= LLVMGetNumOperands(gep) || position > MOST_PLACES)
+        return;
+    LLVMTargetDataRef layout = tracer->scan->layout;
+    long long index = 0;
+    bool constant = ir_constant(LLVMGetOperand(gep, position), &index);
+    bool selects = position > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind;
+    LLVMTypeRef inner = selects ? LLVMStructGetTypeAtIndex(type, index) : type;
+    if (position > 1 && !selects)
+        inner = LLVMGetElementType(type);
+    follow_indices(tracer, gep, position + 1, inner, trail, places);
+
+    gint64 size = MIN(LLVMABISizeOfType(layout, inner), FARTHEST_BITS / 8) * 8;
+    const struct ir_struct *ir = ir_struct_of(tracer->scan, selects ? type : inner);
+    if (selects) {
+        /* Arithmetic may leave the member, as a pointer past the end of an array does. */
+        if (!tracer->scan->optimized && size > 0 && trail->offset >= size &&
+            LLVMGetTypeKind(inner) == LLVMArrayTypeKind)
+            trail->offset %= size;
+        trail->offset += (LLVMOffsetOfElement(layout, type, index) * 8) % FARTHEST_BITS;
+        places->coerced |= !ir->name;
+        if (ir->name)
+            add_ir(places, PLACE_MEMBER, ir, trail, false)->member_size = size;
+        return;
+    }
+    if (ir && ir->name && position + 1 == LLVMGetNumOperands(gep))
+        add_ir(places, PLACE_ELEMENT, ir, trail, LLVMGetTypeKind(inner) == LLVMArrayTypeKind);
+    /* A constant step over whole structs leads to another struct of the same kind. */
+    if (constant && !(ir && position == 1))
+        trail->offset += (gint64)((guint64)(gint32)index * size) % FARTHEST_BITS;
+    else if (!constant || index)
+        trail->stride = common_divisor(size, trail->stride);
+}
+
+/* A phi or a select points to what the first of its inputs with a known type points to. */
+static struct source_type *merged_pointee(struct tracer *tracer, LLVMValueRef value, int first)
+{
+    for (int i = first; i < MIN(LLVMGetNumOperands(value), MOST_INCOMING); i++) {
+        struct places places;
+        trace_pointer(tracer, LLVMGetOperand(value, i), NULL, &places);
+        EACH_RECORD(const struct place, place, places.found, (size_t)places.count)
+            if (place->type && place->offset == 0 && !place->indexed &&
+                place->origin != PLACE_MEMBER)
+                return place->type;
+    }
+    return NULL;
+}
+
+static struct source_type *find_pointee(struct tracer *tracer, LLVMValueRef value)
+{
+    LLVMOpcode opcode = ir_opcode(value);
+    if (opcode == LLVMLoad)
+        return pointee_of(trace_scalar(tracer, LLVMGetOperand(value, 0), value));
+    if (opcode == LLVMPHI || opcode == LLVMSelect)
+        return merged_pointee(tracer, value, opcode == LLVMSelect);
+    return ir_is_call(opcode) ? pointee_of(call_signature_type(tracer->scan, value, 0)) : NULL;
+}
+
+static struct source_type *known_pointee(struct tracer *tracer, LLVMValueRef value)
+{
+    gpointer type = NULL;
+    if (g_hash_table_lookup_extended(tracer->pointees, value, NULL, &type) ||
+        tracer->depth > DEEPEST_TRACE)
+        return type;
+    g_hash_table_insert(tracer->pointees, value, NULL); /* a loop's phi leads back to itself */
+    tracer->depth++;
+    type = find_pointee(tracer, value);
+    tracer->depth--;
+    g_hash_table_insert(tracer->pointees, value, type);
+    return type;
+}
+
+static void add_object(struct tracer *tracer, LLVMTypeRef type, const struct trail *trail,
+                       struct places *places)
+{
+    const struct ir_struct *ir = ir_struct_of(tracer->scan, type);
+    if (ir && ir->name)
+        add_ir(places, PLACE_BASE, ir, trail, LLVMGetTypeKind(type) == LLVMArrayTypeKind);
+}
+
+static void add_global(struct tracer *tracer, LLVMValueRef global, const struct trail *trail,
+                       struct places *places)
+{
+    const struct binding *binding = g_hash_table_lookup(tracer->global_bindings, global);
+    if (binding) {
+        add_bindings(places, binding, trail);
+        return;
+    }
+    LLVMTypeRef type = LLVMGlobalGetValueType(global);
+    const struct ir_struct *ir = ir_struct_of(tracer->scan, type);
+    add_object(tracer, type, trail, places);
+    /* An extern variable has no debug info here, but the module that defines it has. */
+    if (ir && !ir_struct_source(ir) && LLVMIsDeclaration(global))
+        add_place(places, (struct place){PLACE_BASE, .subject = subject_of_symbol(ir_name(global))},
+                  trail, ir->bit_size, LLVMGetTypeKind(type) == LLVMArrayTypeKind);
+}
+
+static void add_base(struct tracer *tracer, LLVMValueRef base, bool bound,
+                     const struct trail *trail, struct places *places)
+{
+    if (LLVMIsAGlobalVariable(base)) {
+        add_global(tracer, base, trail, places);
+    } else if (LLVMIsAAllocaInst(base)) {
+        if (!bound)
+            add_object(tracer, LLVMGetAllocatedType(base), trail, places);
+    } else if (!LLVMIsAConstant(base) && known_pointee(tracer, base)) {
+        add_typed(places, PLACE_BASE, known_pointee(tracer, base), 0, trail);
+    }
+}
+
+static bool has_alias_offsets(const struct source_type *type, di_node record)
+{
+    if (type->member_count != tbaa_field_count(record) || type->tag == DW_TAG_union_type)
+        return false;
+    for (unsigned i = 0; i < type->member_count; i++)
+        if (type->members[i].bit_offset / 8 != tbaa_field_offset(record, i) &&
+            !type->members[i].bit_field)
+            return false;
+    return true;
+}
+
+/* The only record with this tag or identifier. */
+static struct source_type *find_alias_record(struct scan *scan, const struct tbaa_path *path)
+{
+    struct source_type *found = NULL;
+    for (const GSList *at = path->name ? identity_records_named(scan, id_of_ir_name(path->name))
+                                       : NULL;
+         at; at = at->next) {
+        struct source_type *type = source_bare(at->data);
+        if (type->naming_typedef && !g_str_has_prefix(path->name, "_ZTS"))
+            continue;
+        if (found && found != type)
+            return NULL;
+        found = type;
+    }
+    return found;
+}
+
+static void add_alias(struct tracer *tracer, LLVMValueRef access, struct places *places)
+{
+    struct tbaa_path path;
+    if (!tbaa_path_read(di_attachment(access, tracer->tbaa_kind), &path))
+        return;
+    struct place place = {PLACE_ALIAS, .offset = path.offset * 8};
+    gpointer known;
+    if (!g_hash_table_lookup_extended(tracer->alias_records, path.record, NULL, &known)) {
+        known = find_alias_record(tracer->scan, &path);
+        g_hash_table_insert(tracer->alias_records, path.record, known);
+    }
+    place.type = known;
+    /* A C struct without a tag has no name here: the offsets only confirm another place. */
+    EACH_RECORD(const struct place, other, places->found, (size_t)places->count)
+        if (!place.type && !path.name && source_is_record(other->type) && !other->type->name &&
+            has_alias_offsets(other->type, path.record))
+            place.type = other->type;
+    if (!place.type && path.name && !g_str_has_prefix(path.name, "_ZTS") &&
+        !identity_records_named(tracer->scan, id_of_ir_name(path.name)))
+        place.subject = id_add_text(ID_RECORD_NAME, path.name);
+    if (place.type || place.subject)
+        add_place(places, place, &(struct trail){0}, 0, false);
+}
+
+/* A struct's name is not enough to tie it, but a typed pointer to it is. */
+static bool tie_by_base(struct tracer *tracer, LLVMValueRef gep, const struct places *places)
+{
+    const struct place *base = places->count ? &places->found[places->count - 1] : NULL;
+    LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
+    const struct ir_struct *ir = ir_struct_of(tracer->scan, type);
+    if (!base || !ir || !ir->name || ir->sources || !base->type)
+        return false;
+    EACH_RECORD(const struct place, place, places->found, (size_t)places->count) {
+        if (place->subject != ir_struct_subject(ir))
+            continue;
+        struct source_type *match =
+            record_matching_at(base->type, base->offset - place->offset, ir);
+        ir_struct_tie(tracer->scan, type, match);
+        return ir->sources != NULL;
+    }
+    return false;
+}
+
+void trace_pointer(struct tracer *tracer, LLVMValueRef pointer, LLVMValueRef access,
+                   struct places *places)
+{
+    places->count = 0;
+    places->coerced = false;
+    struct trail trail = {0};
+    LLVMValueRef value = pointer, outermost = NULL;
+    const struct binding *binding;
+    for (;; trail.step++, value = LLVMGetOperand(value, 0)) {
+        binding = g_hash_table_lookup(tracer->bindings, value);
+        add_bindings(places, binding, &trail);
+        LLVMOpcode opcode = trail.step < MOST_STEPS && ir_is_pointer(value) ? ir_opcode(value) : 0;
+        if (opcode == LLVMGetElementPtr)
+            follow_indices(tracer, outermost = value, 1, LLVMGetGEPSourceElementType(value), &trail,
+                           places);
+        else if (opcode != LLVMBitCast && opcode != LLVMAddrSpaceCast &&
+                 !ir_passes_pointer_on(value))
+            break;
+    }
+    places->base = value;
+    add_base(tracer, value, binding != NULL, &trail, places);
+    if (outermost && tie_by_base(tracer, outermost, places))
+        trace_pointer(tracer, pointer, access, places);
+    else if (access && tracer->scan->optimized)
+        add_alias(tracer, access, places);
+}
+
+static bool is_plausible(const struct place *place)
+{
+    if (!place->type || !(place->type->flags & TYPE_DEFINED))
+        return (place->subject || source_is_record(place->type)) && place->offset >= 0 &&
+               (!place->type || !place->type->bit_size || place->offset < place->type->bit_size);
+    bool in_array = false;
+    return source_is_record(place->type) && lies_in_member(place->type, place->offset, &in_array) &&
+           (in_array || !place->indexed);
+}
+
+/* Of two places for the same address, the larger type holds the smaller or was cast from it. */
+static const struct place *larger(const struct place *a, const struct place *b)
+{
+    return !a || (b->type && (!a->type || b->type->bit_size > a->type->bit_size)) ? b : a;
+}
+
+const struct place *places_choose(const struct places *places,
+                                  const struct source_function *function)
+{
+    const struct place *own = NULL, *from_code = NULL, *foreign = NULL;
+    int boundary =
+        G_MAXINT; /* the step of the function's nearest variable: its text starts there */
+    bool has_own_record = false;
+    EACH_RECORD(const struct place, place, places->found, (size_t)places->count) {
+        if (place->origin == PLACE_ALIAS)
+            return place;
+        if (place->origin == PLACE_VARIABLE && place->binding->variable->function == function &&
+            place->step <= boundary) {
+            boundary = place->step;
+            has_own_record |= source_is_record(place->type);
+            own = is_plausible(place) ? larger(own, place) : own;
+        }
+    }
+    if (own)
+        return own;
+    EACH_RECORD(const struct place, place, places->found, (size_t)places->count) {
+        if (!is_plausible(place))
+            continue;
+        if (place->origin == PLACE_VARIABLE)
+            foreign = larger(foreign, place);
+        else if (place->step < boundary || has_own_record)
+            from_code = larger(from_code, place);
+    }
+    return from_code || (boundary != G_MAXINT && !has_own_record) ? from_code : foreign;
+}
+
+struct source_type *trace_scalar(struct tracer *tracer, LLVMValueRef pointer, LLVMValueRef access)
+{
+    struct places places;
+    trace_pointer(tracer, pointer, access, &places);
+    if (places.count && places.found[places.count - 1].origin == PLACE_ALIAS)
+        places.found[0] = places.found[places.count - 1];
+    EACH_RECORD(const struct place, place, places.found, (size_t)places.count) {
+        bool in_array = false;
+        struct source_type *scalar = scalar_at(place->type, place->offset, &in_array);
+        if (scalar && scalar->shape == SHAPE_POINTER && (in_array || !place->indexed))
+            return scalar;
+    }
+    return NULL;
+}

@@ -1,0 +1,165 @@
+#include "worker/llvm/usage/recorder.h"
+
+#include <string.h>
+
+#include "model/demangle.h"
+#include "worker/llvm/ir/walk.h"
+#include "worker/llvm/scan/identity.h"
+
+void recorder_init(struct recorder *recorder, struct scan *scan)
+{
+    *recorder = (struct recorder){scan, .uses = id_table_new(NULL), .unnamed = id_table_new(NULL)};
+    pack_builder_init(&recorder->pack, &usage_shape);
+    pack_add(&recorder->pack, USAGE_FILES, &(hash_id){0});
+}
+
+static int compare_uses(gconstpointer a, gconstpointer b)
+{
+    return COMPARE(((const struct use_record *)a)->subject,
+                   ((const struct use_record *)b)->subject);
+}
+
+static int compare_accesses(gconstpointer left, gconstpointer right)
+{
+    const struct access_record *a = left, *b = right;
+    return a->subject != b->subject ? COMPARE(a->subject, b->subject) : memcmp(a, b, sizeof *a);
+}
+
+GBytes *recorder_finish(struct recorder *recorder)
+{
+    GArray *accesses = recorder->pack.sections[USAGE_ACCESSES];
+    g_array_sort(recorder->pack.sections[USAGE_USES], compare_uses);
+    array_sort_unique(accesses, compare_accesses);
+    GBytes *bytes = pack_finish(&recorder->pack);
+    pack_builder_clear(&recorder->pack);
+    g_hash_table_unref(recorder->uses);
+    g_hash_table_unref(recorder->unnamed);
+    return bytes;
+}
+
+struct site site_of_function(struct source_function *function)
+{
+    LLVMMetadataRef node = function->node;
+    return (struct site){function, .file = LLVMDIScopeGetFile(node),
+                         .line = LLVMDISubprogramGetLine(node)};
+}
+
+struct site site_in_code(struct scan *scan, LLVMValueRef code, LLVMMetadataRef location)
+{
+    LLVMMetadataRef scope = location ? LLVMDILocationGetScope(location) : LLVMGetSubprogram(code);
+    struct source_function *function = scope ? source_function_around(scan, scope) : NULL;
+    if (!function)
+        return (struct site){.code = code};
+    if (!location || !LLVMDILocationGetLine(location))
+        return site_of_function(function);
+    return (struct site){function, .file = LLVMDIScopeGetFile(scope),
+                         .line = LLVMDILocationGetLine(location),
+                         .column = LLVMDILocationGetColumn(location)};
+}
+
+static guint32 file_position(struct recorder *recorder, LLVMMetadataRef node)
+{
+    struct source_file *file = scan_file(recorder->scan, node);
+    if (file && !file->position)
+        file->position = pack_add(&recorder->pack, USAGE_FILES, &file->id);
+    return file && file->position <= G_MAXUINT16 ? file->position : 0;
+}
+
+/* Returns one more than the user's position. */
+static guint32 add_user(struct recorder *recorder, const char *name, const char *symbol,
+                        const struct site *declaration, struct user_record user)
+{
+    user.name = pack_add_text(&recorder->pack, name);
+    user.symbol = pack_add_text(&recorder->pack, symbol);
+    user.file = file_position(recorder, declaration->file);
+    user.line = declaration->line;
+    return pack_add(&recorder->pack, USAGE_USERS, &user) + 1;
+}
+
+struct site site_of_global(struct recorder *recorder, const char *name, const char *symbol,
+                           bool exported, di_node variable)
+{
+    struct site site = {0};
+    if (variable) {
+        site.file = LLVMDIVariableGetFile(variable);
+        site.line = LLVMDIVariableGetLine(variable);
+    }
+    site.global = add_user(recorder, name, symbol, &site,
+                           (struct user_record){.is_global = true, .is_exported = exported});
+    return site;
+}
+
+static guint32 add_function(struct recorder *recorder, struct source_function *function)
+{
+    /* A thunk or an initialiser that the compiler made has only a linkage name. */
+    const char *name = di_text(function->node, DI_NAME);
+    const char *linkage = name ? NULL : di_text(function->node, DI_LINKAGE_NAME);
+    g_autofree char *made = name ? NULL : demangle(linkage ? linkage : "(unnamed)", false);
+    struct site declaration = site_of_function(function);
+    return add_user(recorder, name ? identity_qualify(recorder->scan, function->node, name) : made,
+                    function->symbol, &declaration, (struct user_record){0});
+}
+
+static guint32 user_of(struct recorder *recorder, const struct site *site)
+{
+    if (site->global)
+        return site->global - 1;
+    if (site->function && !site->function->user)
+        site->function->user = add_function(recorder, site->function);
+    if (site->function)
+        return site->function->user - 1;
+    guint32 user = GPOINTER_TO_UINT(g_hash_table_lookup(recorder->unnamed, site->code));
+    if (!user) {
+        g_autofree char *name = demangle(ir_name(site->code), false);
+        user = add_user(recorder, name, ir_name(site->code), site, (struct user_record){0});
+        g_hash_table_insert(recorder->unnamed, site->code, GUINT_TO_POINTER(user));
+    }
+    return user - 1;
+}
+
+struct use_record *record_use(struct recorder *recorder, const struct site *site, hash_id subject,
+                              enum use_how how)
+{
+    struct use_record found = {
+        subject, user_of(recorder, site), file_position(recorder, site->file), site->line, 0,
+        false};
+    gpointer key = ID_KEY(id_add_number(subject, found.user));
+    guint32 known = GPOINTER_TO_UINT(g_hash_table_lookup(recorder->uses, key));
+    if (!known) {
+        known = pack_add(&recorder->pack, USAGE_USES, &found) + 1;
+        g_hash_table_insert(recorder->uses, key, GUINT_TO_POINTER(known));
+    }
+    struct use_record *use =
+        &g_array_index(recorder->pack.sections[USAGE_USES], struct use_record, known - 1);
+    /* A function's text may take in another file, whose line numbers do not compare. */
+    guint32 home =
+        g_array_index(recorder->pack.sections[USAGE_USERS], struct user_record, found.user).file;
+    if (found.file == use->file ? found.line < use->line : found.file == home) {
+        use->file = found.file;
+        use->line = found.line;
+    }
+    use->how |= how;
+    return use;
+}
+
+void record_type_use(struct recorder *recorder, const struct site *site, struct source_type *type,
+                     enum use_how how)
+{
+    unsigned way;
+    struct source_type *target = source_target(type, &way);
+    if (target)
+        record_use(recorder, site, identity_subject(recorder->scan, target), how)->by_value |=
+            site->global && !(way & MEMBER_POINTER);
+}
+
+void record_access(struct recorder *recorder, const struct site *site, struct access_record access)
+{
+    access.user = user_of(recorder, site);
+    if (!(access.flags & ACCESS_IMPLIED)) {
+        access.file = file_position(recorder, site->file);
+        access.line = site->line;
+        access.column = site->column;
+        record_use(recorder, site, access.subject, HOW_ACCESS);
+    }
+    pack_add(&recorder->pack, USAGE_ACCESSES, &access);
+}

@@ -1,0 +1,42 @@
+/* worker/llvm/usage/recorder.h: collects one module's uses and accesses, each once. */
+#ifndef TL_WORKER_LLVM_USAGE_RECORDER_H
+#define TL_WORKER_LLVM_USAGE_RECORDER_H
+#include "model/usage.h"
+#include "worker/llvm/scan/source.h"
+
+struct recorder {
+    struct scan *scan;
+    struct pack_builder pack;
+    GHashTable *uses;    /* a hash of subject and user -> one more than the record's position */
+    GHashTable *unnamed; /* an IR function without debug info -> one more than its user */
+};
+
+/* Who does something, and where. Making a site costs nothing until something is recorded at it. */
+struct site {
+    struct source_function *function; /* whose text it is; NULL without debug info */
+    LLVMValueRef code;                /* the IR function, which stands in for that */
+    guint32 global;                   /* instead of both: one more than a global's user */
+    LLVMMetadataRef file;
+    unsigned line, column;
+};
+
+void recorder_init(struct recorder *recorder, struct scan *scan);
+/* Clears the recorder, and returns its usage_shape pack. */
+GBytes *recorder_finish(struct recorder *recorder);
+
+/* `location` may be NULL, or have no line: the site is then the start of the function. */
+struct site site_in_code(struct scan *scan, LLVMValueRef code, LLVMMetadataRef location);
+struct site site_of_function(struct source_function *function);
+/* `variable` is its DIGlobalVariable, or NULL. */
+struct site site_of_global(struct recorder *recorder, const char *name, const char *symbol,
+                           bool exported, di_node variable);
+
+struct use_record *record_use(struct recorder *recorder, const struct site *site, hash_id subject,
+                              enum use_how how);
+/* A use of the record or enum that `type` is, holds or points to, if there is one. */
+void record_type_use(struct recorder *recorder, const struct site *site, struct source_type *type,
+                     enum use_how how);
+
+/* Fills in the user and the place. Unless it is ACCESS_IMPLIED, an access is a use too. */
+void record_access(struct recorder *recorder, const struct site *site, struct access_record access);
+#endif

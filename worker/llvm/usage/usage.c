@@ -1,0 +1,125 @@
+#include "worker/llvm/usage/usage.h"
+
+#include "model/demangle.h"
+#include "worker/llvm/ir/walk.h"
+#include "worker/llvm/scan/identity.h"
+#include "worker/llvm/scan/ir_structs.h"
+#include "worker/llvm/usage/code.h"
+#include "worker/llvm/usage/fields.h"
+
+static void record_signature(struct recorder *recorder, struct source_function *function)
+{
+    if (!function->type)
+        return;
+    struct site site = site_of_function(function);
+    EACH_RECORD(const struct source_member, part, function->type->members,
+                function->type->member_count)
+        record_type_use(recorder, &site, part->type, HOW_SIGNATURE);
+}
+
+static void record_initializer(struct recorder *recorder, const struct site *site, hash_id subject)
+{
+    record_access(recorder, site,
+                  (struct access_record){subject, .kind = ACCESS_WRITE,
+                                         .flags = ACCESS_WHOLE | ACCESS_IMPLIED});
+}
+
+/* A variable counts even when the optimiser has split it up or removed it. */
+static void record_variable(struct recorder *recorder, const struct source_variable *variable)
+{
+    unsigned way;
+    struct source_type *target = source_target(variable->type, &way);
+    if (!target)
+        return;
+    struct scan *scan = recorder->scan;
+    LLVMMetadataRef node = variable->node;
+    if (variable->function) {
+        struct site site = site_of_function(variable->function);
+        if (LLVMDIVariableGetLine(node) && LLVMDIVariableGetFile(node))
+            site = (struct site){variable->function, .file = LLVMDIVariableGetFile(node),
+                                 .line = LLVMDIVariableGetLine(node)};
+        if (!di_parameter_number(node))
+            record_type_use(recorder, &site, target, HOW_VARIABLE);
+        return;
+    }
+    const char *name = identity_variable_name(scan, variable->node);
+    if (!name)
+        return;
+    struct site site =
+        site_of_global(recorder, name, variable->symbol, variable->exported, variable->node);
+    record_type_use(recorder, &site, variable->type, HOW_VARIABLE);
+    if ((variable->initialized || !variable->symbol) && !(way & MEMBER_POINTER))
+        record_initializer(recorder, &site, identity_subject(scan, target));
+}
+
+/* Addresses in a global's value, such as `&config.verbose` in a table of options. */
+static void record_addresses(struct recorder *recorder, struct tracer *tracer,
+                             const struct site *site, LLVMValueRef constant)
+{
+    LLVMValueKind kind = LLVMGetValueKind(constant);
+    if (kind == LLVMGlobalVariableValueKind || ir_opcode(constant) == LLVMGetElementPtr) {
+        struct places places;
+        trace_pointer(tracer, constant, NULL, &places);
+        fields_record(recorder, &places,
+                      &(struct touch){site, ACCESS_ADDRESS, ACCESS_IMPLIED, .size = UNKNOWN});
+    } else if (kind == LLVMConstantStructValueKind || kind == LLVMConstantArrayValueKind ||
+               kind == LLVMConstantExprValueKind) {
+        for (int i = 0; i < LLVMGetNumOperands(constant); i++)
+            record_addresses(recorder, tracer, site, LLVMGetOperand(constant, i));
+    }
+}
+
+/* What the debug info does not tell of a global: its IR type, and all of one that it leaves out. */
+static void record_ir_global(struct recorder *recorder, struct tracer *tracer, LLVMValueRef global)
+{
+    LLVMValueRef value = LLVMGetInitializer(global);
+    if (!value || g_str_has_prefix(ir_name(global), "llvm."))
+        return;
+    const struct binding *binding = g_hash_table_lookup(tracer->global_bindings, global);
+    LLVMTypeRef type = LLVMGlobalGetValueType(global);
+    const struct ir_struct *ir = ir_struct_of(recorder->scan, type);
+    struct site unseen = {.code = global};
+    record_addresses(recorder, tracer, &unseen, value);
+    if (!ir || (binding && ir->name))
+        return;
+    struct source_type *source = ir_struct_source(ir);
+    if (ir->name && !LLVMIsNull(value))
+        record_initializer(recorder, &unseen,
+                           source ? identity_subject(recorder->scan, source)
+                                  : ir_struct_subject(ir));
+    if (LLVMGetLinkage(global) == LLVMPrivateLinkage)
+        return;
+    di_node variable = binding ? binding->variable->node : NULL;
+    const char *described = variable ? identity_variable_name(recorder->scan, variable) : NULL;
+    g_autofree char *name = described ? g_strdup(described) : demangle(ir_name(global), false);
+    struct site site =
+        site_of_global(recorder, name, ir_name(global), !ir_is_local(global), variable);
+    record_ir_use(recorder, &site, type, HOW_VARIABLE);
+}
+
+GBytes *usage_facts(struct scan *scan)
+{
+    struct recorder recorder;
+    struct tracer tracer;
+    recorder_init(&recorder, scan);
+    tracer_init(&tracer, scan);
+    EACH_POINTER(struct source_function, function, scan->functions)
+        record_signature(&recorder, function);
+    EACH_POINTER(const struct source_variable, variable, scan->variables)
+        record_variable(&recorder, variable);
+    EACH_GLOBAL(global, scan->module)
+        record_ir_global(&recorder, &tracer, global);
+
+    struct binding *bindings = (struct binding *)scan->bindings->data;
+    size_t first = scan->global_binding_count;
+    EACH_FUNCTION(function, scan->module) {
+        size_t count = 0;
+        while (first + count < scan->bindings->len && bindings[first + count].function == function)
+            count++;
+        if (!LLVMIsDeclaration(function))
+            code_record(&recorder, &tracer, function, count ? &bindings[first] : NULL, count);
+        first += count;
+    }
+    tracer_clear(&tracer);
+    return recorder_finish(&recorder);
+}

@@ -1,0 +1,33 @@
+/* typelink-worker: the process in which LLVM runs. The daemon starts it, and gives it tasks. */
+#include <llvm/Config/llvm-config.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/error.h"
+#include "common/task/call.h"
+#include "common/task/channel.h"
+#include "common/task/serve.h"
+#include "worker/evaluate/global_task.h"
+#include "worker/link/tasks.h"
+#include "worker/llvm/ir/context.h"
+#include "worker/llvm/tasks.h"
+
+static const struct task_handler handlers[] = {
+    {&scan_task, run_scan},     {&verify_task, run_verify},   {&opcode_list_task, run_opcode_list},
+    {&census_task, run_census}, {&global_task, run_global},   {&link_task, run_link},
+    {&flag_task, run_flag},     {&rewrite_task, run_rewrite}, {0},
+};
+
+int main(int argc, char **argv)
+{
+    const char *option = argc == 2 ? argv[1] : "";
+    if (strcmp(option, "--version") == 0)
+        return printf(WORKER_PROGRAM " %s, LLVM " LLVM_VERSION_STRING "\n", channel_build) < 0;
+    if (strcmp(option, "--serve") != 0) {
+        fputs(WORKER_PROGRAM ": only typelinkd starts this program; use 'typelink'\n", stderr);
+        return EXIT_TROUBLE;
+    }
+    ir_initialize(task_abort);
+    task_serve(handlers);
+    return EXIT_YES;
+}
