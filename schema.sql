@@ -1,6 +1,6 @@
 -- The index. `PRAGMA user_version` holds the format version; docs/schema.md explains the design.
 -- Tables are private to one format version. Ids are 64-bit content hashes (model/id.h), and the
--- numbers in `kind` and `flags` are the enums of facts/.
+-- numbers in `kind` and `flags` are the enums of model/.
 
 CREATE TABLE module (
     id           INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -15,16 +15,21 @@ CREATE TABLE module (
     data_layout  TEXT,
     language     TEXT,
     debug_info   INTEGER NOT NULL,
-    precision    INTEGER NOT NULL
+    precision    INTEGER NOT NULL,
+    outdated     TEXT              -- why it still has the facts of an older format, or NULL
 );
 CREATE INDEX module_by_position ON module (position);
 CREATE INDEX module_by_content ON module (content);
 CREATE INDEX module_by_precision ON module (precision);
+CREATE INDEX module_outdated ON module (position) WHERE outdated IS NOT NULL;
 
--- Per-module facts number in the millions, so they are packed (model/pack.h).
-CREATE TABLE module_items   (module INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
-CREATE TABLE module_usage   (module INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
-CREATE TABLE module_symbols (module INTEGER PRIMARY KEY, bytes BLOB NOT NULL);
+-- Per-module facts number in the millions, so each kind (model/module.h) is one pack.
+CREATE TABLE fact (
+    module INTEGER NOT NULL,
+    kind   INTEGER NOT NULL,
+    bytes  BLOB NOT NULL,
+    PRIMARY KEY (module, kind)
+);
 
 -- Which modules hold an item or mention a subject. The rowid is the module.
 CREATE VIRTUAL TABLE posting USING fts5 (
@@ -116,9 +121,7 @@ CREATE TABLE member (
     kind          INTEGER NOT NULL,
     flags         INTEGER NOT NULL,
     name          TEXT,
-    type_before   TEXT,
-    type_after    TEXT,
-    resolved_type TEXT,
+    node          INTEGER NOT NULL, -- in type_nodes
     value         TEXT,
     target        INTEGER NOT NULL,
     bit_offset    INTEGER NOT NULL,
@@ -127,6 +130,15 @@ CREATE TABLE member (
     PRIMARY KEY (type, position)
 ) WITHOUT ROWID;
 CREATE INDEX member_by_target ON member (target, flags) WHERE target != 0;
+
+-- The types of a type's members, as nodes of the graph (model/graph/packed.h).
+CREATE TABLE type_nodes (
+    type  INTEGER PRIMARY KEY,
+    bytes BLOB NOT NULL
+);
+
+-- The types that an upgrade carried over without a scan. The next scan that meets one replaces it.
+CREATE TABLE outdated_type (id INTEGER PRIMARY KEY);
 
 CREATE TABLE definition (
     id   INTEGER PRIMARY KEY,

@@ -12,15 +12,76 @@ const char *precision_name(enum precision precision)
     return names[MIN(precision, PRECISION_NONE)];
 }
 
+static const struct pack_shape items_shape = {{[ITEM_IDS] = sizeof(hash_id)}};
+
+GBytes *items_pack(const GArray *ids)
+{
+    struct pack_builder pack;
+    pack_builder_init(&pack, &items_shape);
+    g_array_append_vals(pack.sections[ITEM_IDS], ids->data, ids->len);
+    return pack_take(&pack);
+}
+
+static void list_items(const struct pack *items, GArray *tokens)
+{
+    g_array_append_vals(tokens, items->sections[ITEM_IDS].records, items->sections[ITEM_IDS].count);
+}
+
+hash_id subject_token(hash_id subject)
+{
+    return id_add_number(ID_SUBJECT, subject);
+}
+
+/* Every subject that is accessed is also used, so the uses name them all. */
+static void list_subjects(const struct pack *usage, GArray *tokens)
+{
+    hash_id previous = 0;
+    EACH_PACKED(struct use_record, use, usage, USAGE_USES) {
+        if (use->subject != previous)
+            g_array_append_vals(tokens, &(hash_id){subject_token(use->subject)}, 1);
+        previous = use->subject;
+    }
+}
+
+const struct fact_kind_entry fact_kinds[FACT_KINDS] = {
+    [FACTS_ITEMS] = {"items", &items_shape, list_items},
+    [FACTS_USAGE] = {"uses", &usage_shape, list_subjects},
+    [FACTS_SYMBOLS] = {"symbols", &symbols_shape, NULL},
+};
+
+static void fact_pack_clear(gpointer pack)
+{
+    g_bytes_unref(((struct fact_pack *)pack)->bytes);
+}
+
+GArray *fact_packs_new(void)
+{
+    GArray *packs = ARRAY_OF(struct fact_pack);
+    g_array_set_clear_func(packs, fact_pack_clear);
+    return g_array_set_size(packs, FACT_KINDS);
+}
+
+void fact_packs_complete(GArray *packs)
+{
+    for (int kind = 0; kind < FACT_KINDS; kind++) {
+        if (FACT_BYTES(packs, kind))
+            continue;
+        struct pack_builder empty;
+        pack_builder_init(&empty, fact_kinds[kind].shape);
+        FACT_BYTES(packs, kind) = pack_take(&empty);
+    }
+}
+
 static bool is_well_formed(const struct module_facts *facts)
 {
     struct pack pack;
+    if (facts->packs->len != FACT_KINDS)
+        return false;
+    for (int kind = 0; kind < FACT_KINDS; kind++)
+        if (!pack_open(&pack, fact_kinds[kind].shape, FACT_BYTES(facts->packs, kind)))
+            return false;
     return facts->content && content_is_name(facts->content) &&
-           facts->precision <= PRECISION_NONE &&
-           g_bytes_get_size(facts->items) % sizeof(hash_id) == 0 &&
-           pack_open(&pack, &shared_shape, facts->shared) &&
-           pack_open(&pack, &usage_shape, facts->usage) &&
-           pack_open(&pack, &symbols_shape, facts->symbols);
+           facts->precision <= PRECISION_NONE && pack_open(&pack, &shared_shape, facts->shared);
 }
 
 bool module_facts_check(const struct module_facts *facts, GError **error)

@@ -65,6 +65,13 @@ GBytes *pack_finish(const struct pack_builder *builder)
     return g_string_free_to_bytes(bytes);
 }
 
+GBytes *pack_take(struct pack_builder *builder)
+{
+    GBytes *bytes = pack_finish(builder);
+    pack_builder_clear(builder);
+    return bytes;
+}
+
 bool pack_open(struct pack *pack, const struct pack_shape *shape, GBytes *bytes)
 {
     *pack = (struct pack){0};

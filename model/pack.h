@@ -29,6 +29,8 @@ guint32 pack_add(struct pack_builder *builder, int section, const void *record);
 /* Equal strings get equal references. Bytes that are not UTF-8 become U+FFFD. */
 text_ref pack_add_text(struct pack_builder *builder, const char *text);
 GBytes *pack_finish(const struct pack_builder *builder);
+/* The same, and clears the builder. */
+GBytes *pack_take(struct pack_builder *builder);
 
 /* A view of packed bytes. It borrows them. */
 struct pack {

@@ -1,6 +1,7 @@
 #include "model/symbols.h"
 
-const struct pack_shape symbols_shape = {{[SYMBOL_RECORDS] = sizeof(struct symbol_record)}};
+const struct pack_shape symbols_shape = {
+    {NODE_WIDTHS, [SYMBOL_RECORDS] = sizeof(struct symbol_record)}};
 
 const char *symbol_kind_name(enum symbol_kind kind)
 {

@@ -1,8 +1,7 @@
 /* model/symbols.h: one module's symbol table. */
 #ifndef TL_MODEL_SYMBOLS_H
 #define TL_MODEL_SYMBOLS_H
-#include "model/id.h"
-#include "model/pack.h"
+#include "model/types.h"
 
 enum symbol_kind { SYMBOL_FUNCTION, SYMBOL_VARIABLE, SYMBOL_ALIAS, SYMBOL_IFUNC };
 
@@ -39,9 +38,11 @@ struct symbol_record {
     text_ref comdat;
     guint8 kind, linkage, visibility, comdat_choice;
     guint32 flags;
+    guint32 node; /* its type in this pack's nodes; 0 without debug info */
+    guint32 unused;
 };
 
-enum { SYMBOL_RECORDS };
+enum { SYMBOL_RECORDS = PACK_AFTER_NODES };
 extern const struct pack_shape symbols_shape;
 
 const char *symbol_kind_name(enum symbol_kind kind);

@@ -21,14 +21,20 @@ static MESSAGE_SHAPE(text_list, LIST_FIELD(text_list, texts, text_item));
 
 static MESSAGE_SHAPE(scan_request, FIELD(scan_request, batch), FIELD(scan_request, path),
                      FIELD(scan_request, known_content), FIELD(scan_request, keep_in));
+static MESSAGE_SHAPE(fact_pack, FIELD(fact_pack, bytes));
 static MESSAGE_SHAPE(module_facts, FIELD(module_facts, content), FIELD(module_facts, source),
                      FIELD(module_facts, producer), FIELD(module_facts, triple),
                      FIELD(module_facts, data_layout), FIELD(module_facts, language),
                      FIELD(module_facts, warning), FIELD(module_facts, bitcode_size),
                      FIELD(module_facts, debug_info), FIELD(module_facts, precision),
-                     FIELD(module_facts, shared), FIELD(module_facts, items),
-                     FIELD(module_facts, usage), FIELD(module_facts, symbols));
+                     FIELD(module_facts, shared), LIST_FIELD(module_facts, packs, fact_pack));
 const struct task scan_task = {"scan", &scan_request_shape, &module_facts_shape};
+
+static MESSAGE_SHAPE(rescan_request, FIELD(rescan_request, batch),
+                     FIELD(rescan_request, module.path), FIELD(rescan_request, module.bitcode),
+                     FIELD(rescan_request, module.content),
+                     LIST_FIELD(rescan_request, former_paths, text_item));
+const struct task rescan_task = {"rescan", &rescan_request_shape, &module_facts_shape};
 
 static MESSAGE_SHAPE(problem, FIELD(problem, message), FIELD(problem, hint), FIELD(problem, symbol),
                      FIELD(problem, excerpt), FIELD(problem, source), FIELD(problem, line),

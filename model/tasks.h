@@ -34,6 +34,14 @@ struct scan_request {
 };
 extern const struct task scan_task;
 
+/* Scans a module of the index again, for an upgrade. It gives struct module_facts. */
+struct rescan_request {
+    guint64 batch;
+    struct kept_module module;
+    GArray *former_paths; /* struct text_item: of the source files that its first scan found */
+};
+extern const struct task rescan_task;
+
 /* Something wrong with an input, and its remedy. What is not known is NULL or 0. */
 struct problem {
     char *message, *hint;

@@ -1,5 +1,7 @@
 #include "model/types.h"
 
+const struct pack_shape nodes_shape = {{NODE_WIDTHS}};
+
 const struct pack_shape shared_shape = {{
     [SHARED_FILES] = sizeof(struct file_record),
     [SHARED_TYPES] = sizeof(struct type_record),
@@ -8,6 +10,7 @@ const struct pack_shape shared_shape = {{
     [SHARED_TYPEDEFS] = sizeof(struct typedef_record),
     [SHARED_SIGHTINGS] = sizeof(struct sighting_record),
     [SHARED_IR_TYPES] = sizeof(struct ir_type_record),
+    [SHARED_NODE_WORDS] = sizeof(guint64),
 }};
 
 gint64 bits_or_unknown(guint64 count)

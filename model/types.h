@@ -41,6 +41,33 @@ enum member_flag {
 const char *type_kind_name(enum type_kind kind);
 const char *member_kind_name(enum member_kind kind);
 
+/* A node of the type graph (model/graph/packed.h). Nodes are referred to by one more than their
+ * position, and 0 is void. A record or an enum is only a reference, by `key`. */
+struct node_record {
+    hash_id key;
+    gint64 bit_size;
+    text_ref name;
+    text_ref suffix; /* a local record's qualified name; of a verbatim node, what follows a name */
+    text_ref resolved; /* of a verbatim node */
+    guint32 base, owner;
+    guint32 first_part, part_count;
+    guint32 align;
+    guint16 tag, flags;
+    guint8 shape, encoding, vector, verbatim;
+};
+
+/* An array's dimension, or a function's result or parameter. */
+struct node_part_record {
+    gint64 count;
+    guint32 node, unused;
+};
+
+/* A pack that has nodes starts with these sections. */
+enum { PACK_NODES, PACK_NODE_PARTS, PACK_AFTER_NODES };
+#define NODE_WIDTHS \
+    [PACK_NODES] = sizeof(struct node_record), [PACK_NODE_PARTS] = sizeof(struct node_part_record)
+extern const struct pack_shape nodes_shape;
+
 struct file_record {
     hash_id id;
     text_ref path;
@@ -56,6 +83,7 @@ struct type_record {
     text_ref name;
     guint32 align; /* bytes, when the source asks for one */
     guint32 first_member, member_count;
+    guint32 first_word, word_count; /* in SHARED_NODE_WORDS: a nodes_shape pack */
     guint32 kind, flags;
 };
 
@@ -63,10 +91,9 @@ struct member_record {
     hash_id target; /* the key of the record or enum that it is, holds or points to */
     gint64 bit_offset, bit_size;
     text_ref name;
-    text_ref type_before, type_after; /* the C declarator on either side of the name */
-    text_ref resolved_type;           /* without typedefs, where that differs */
-    text_ref value;                   /* of an enumerator, or the tag of a variant, in decimal */
-    guint32 align;                    /* bytes; 0 when it is its target's */
+    guint32 node;   /* its type, in the nodes of its owner */
+    text_ref value; /* of an enumerator, or the tag of a variant, in decimal */
+    guint32 align;  /* bytes; 0 when it is its target's */
     guint32 kind, flags;
 };
 
@@ -108,6 +135,7 @@ enum {
     SHARED_TYPEDEFS,
     SHARED_SIGHTINGS,
     SHARED_IR_TYPES,
+    SHARED_NODE_WORDS,
 };
 extern const struct pack_shape shared_shape;
 #endif

@@ -38,6 +38,11 @@ struct use_record {
 
 enum access_kind { ACCESS_READ, ACCESS_WRITE, ACCESS_ADDRESS };
 
+/* What a load or store moves. A copy, a fill and an address have SCALAR_NONE. */
+enum scalar_class { SCALAR_NONE, SCALAR_INTEGER, SCALAR_POINTER, SCALAR_OTHER };
+
+#define ALL_BITS G_MAXUINT64
+
 enum access_flag {
     ACCESS_WHOLE =
         1 << 0, /* a copy or fill of the whole object; with ACCESS_BY_OFFSET, of its extent */
@@ -52,7 +57,8 @@ struct access_record {
     guint32 user, line;
     guint32 field; /* a text_ref, 0 with ACCESS_WHOLE; or see ACCESS_BY_OFFSET */
     guint16 file, column;
-    guint8 kind, flags;
+    guint8 kind : 4, scalar : 4; /* the second only with ACCESS_BY_OFFSET */
+    guint8 flags;
     /* With ACCESS_BY_OFFSET: the extent (0 for an address, or when it is not known), and the bits
      * [first_bit, end_bit) of it that matter, which tell bit-fields apart. */
     guint8 first_bit, end_bit;

@@ -88,6 +88,15 @@ struct db *db_open_frozen(const char *path, GError **error)
     return db;
 }
 
+struct db *db_open_in_memory(const char *path, const char *name, int sqlite_flags, GError **error)
+{
+    g_autofree char *uri = g_strconcat("file:/", name, "?vfs=memdb", NULL);
+    struct db *db = open_as(path, uri, sqlite_flags | SQLITE_OPEN_URI, error);
+    if (db)
+        sqlite3_file_control(db->sqlite, NULL, SQLITE_FCNTL_SIZE_LIMIT, &(gint64){G_MAXINT32});
+    return db;
+}
+
 bool db_file_has_changed(const struct db *db)
 {
     struct stat now;
@@ -203,6 +212,18 @@ GArray *db_numbers(struct db *db, const char *sql, const char *formats, ...)
         g_array_append_val(numbers, number);
     }
     return numbers;
+}
+
+GBytes *db_bytes(struct db *db, const char *sql, const char *formats, ...)
+{
+    PREPARE_FROM_ARGUMENTS(rows);
+    GBytes *bytes = NULL;
+    if (db_step(db, rows)) {
+        const void *data = sqlite3_column_blob(rows, 0);
+        bytes = g_bytes_new(data, sqlite3_column_bytes(rows, 0));
+    }
+    note_result(db, sqlite3_reset(rows));
+    return bytes;
 }
 
 const char *db_column_text(sqlite3_stmt *rows, int column, GStringChunk *strings)

@@ -20,6 +20,9 @@ struct db {
 struct db *db_open(const char *path, int sqlite_flags, GError **error);
 /* Reads without writing or creating any file. Sound only while nobody changes the database. */
 struct db *db_open_frozen(const char *path, GError **error);
+/* A database in memory, which all of this process's connections to one `name` share while any is
+ * open. It stands in for the file at `path`, which messages name. */
+struct db *db_open_in_memory(const char *path, const char *name, int sqlite_flags, GError **error);
 void db_close(struct db *db);
 
 /* Whether the file has been written since it was opened. What is cached or mapped may then be gone,
@@ -43,6 +46,8 @@ void db_run(struct db *db, const char *sql, const char *formats, ...);
 gint64 db_number(struct db *db, const char *sql, const char *formats, ...);
 /* The first column of every row, as a GArray of 64-bit integers. */
 GArray *db_numbers(struct db *db, const char *sql, const char *formats, ...);
+/* New: the first column of the first row, or NULL. */
+GBytes *db_bytes(struct db *db, const char *sql, const char *formats, ...);
 /* Loop over the result with db_step() until it returns false. Text arguments are borrowed. */
 sqlite3_stmt *db_query(struct db *db, const char *sql, const char *formats, ...);
 bool db_step(struct db *db, sqlite3_stmt *rows);

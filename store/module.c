@@ -5,7 +5,7 @@
 
 #define SELECT_MODULE                                                                        \
     "SELECT id, bitcode_size, stamp, path, content, source, producer, triple, data_layout, " \
-    "language, debug_info, precision FROM module "
+    "language, debug_info, precision, outdated FROM module "
 
 static struct module read_module(sqlite3_stmt *row, GStringChunk *strings)
 {
@@ -22,7 +22,16 @@ static struct module read_module(sqlite3_stmt *row, GStringChunk *strings)
         .language = db_column_text(row, 9, strings),
         .debug_info = sqlite3_column_int(row, 10),
         .precision = sqlite3_column_int(row, 11),
+        .outdated = db_column_text(row, 12, strings),
     };
+}
+
+static void read_all(struct db *db, sqlite3_stmt *rows, GStringChunk *strings, GArray *modules)
+{
+    while (db_step(db, rows)) {
+        struct module module = read_module(rows, strings);
+        g_array_append_val(modules, module);
+    }
 }
 
 void module_list(struct db *db, gint64 program, GStringChunk *strings, GArray *modules)
@@ -33,10 +42,13 @@ void module_list(struct db *db, gint64 program, GStringChunk *strings, GArray *m
                                          "WHERE part.program = ? ORDER BY part.position",
                            "l", program)
                 : db_query(db, SELECT_MODULE "ORDER BY position", "");
-    while (db_step(db, rows)) {
-        struct module module = read_module(rows, strings);
-        g_array_append_val(modules, module);
-    }
+    read_all(db, rows, strings, modules);
+}
+
+void module_list_outdated(struct db *db, GStringChunk *strings, GArray *modules)
+{
+    read_all(db, db_query(db, SELECT_MODULE "WHERE outdated IS NOT NULL ORDER BY position", ""),
+             strings, modules);
 }
 
 static bool read_one(struct db *db, sqlite3_stmt *rows, GStringChunk *strings,
@@ -106,37 +118,42 @@ gint64 module_count(struct db *db, gint64 program, enum precision precision)
                      "li", program, precision);
 }
 
-GBytes *module_blob(struct db *db, gint64 module, enum module_blob which)
+/* NULL when there are none. */
+static GBytes *read_facts(struct db *db, gint64 module, enum fact_kind kind)
 {
-    static const char *const selects[] = {
-        [BLOB_ITEMS] = "SELECT bytes FROM module_items WHERE module = ?",
-        [BLOB_USAGE] = "SELECT bytes FROM module_usage WHERE module = ?",
-        [BLOB_SYMBOLS] = "SELECT bytes FROM module_symbols WHERE module = ?",
-    };
-    GBytes *bytes = NULL;
-    for (sqlite3_stmt *row = db_query(db, selects[which], "l", module); db_step(db, row);) {
-        const void *data = sqlite3_column_blob(row, 0);
-        bytes = g_bytes_new(data, sqlite3_column_bytes(row, 0));
+    return db_bytes(db, "SELECT bytes FROM fact WHERE module = ? AND kind = ?", "li", module, kind);
+}
+
+GBytes *module_pack(struct db *db, gint64 module, enum fact_kind kind, struct pack *pack)
+{
+    GBytes *bytes = read_facts(db, module, kind);
+    if (!pack_open(pack, fact_kinds[kind].shape, bytes)) {
+        g_autofree char *what = g_strdup_printf("a module's %s are %s", fact_kinds[kind].name,
+                                                bytes ? "malformed" : "missing");
+        db_fail_damaged(db, what);
     }
-    if (!bytes)
-        db_fail_damaged(db, "a module's facts are missing");
     return bytes ? bytes : g_bytes_new(NULL, 0);
 }
 
 /* Unindexes the module, and lists for the next sweep what it held and `kept_items` lacks. */
 static void release(struct db *db, gint64 module, GBytes *kept_items)
 {
-    g_autoptr(GBytes) items = module_blob(db, module, BLOB_ITEMS);
-    g_autoptr(GBytes) usage = module_blob(db, module, BLOB_USAGE);
-    posting_remove(db, module, items, usage);
-    gsize kept_size = 0;
-    const hash_id *kept = kept_items ? g_bytes_get_data(kept_items, &kept_size) : NULL;
-    size_t at = 0, kept_count = kept_size / sizeof(hash_id);
-    EACH_RECORD(const hash_id, item, g_bytes_get_data(items, NULL),
-                g_bytes_get_size(items) / sizeof(hash_id)) {
-        while (at < kept_count && kept[at] < *item)
+    g_autoptr(GArray) packs = fact_packs_new();
+    for (int kind = 0; kind < FACT_KINDS; kind++)
+        FACT_BYTES(packs, kind) = read_facts(db, module, kind);
+    if (!FACT_BYTES(packs, FACTS_ITEMS)) /* an upgrade has copied only its row so far */
+        return;
+    posting_remove(db, module, packs);
+
+    struct pack items, kept;
+    pack_open(&items, fact_kinds[FACTS_ITEMS].shape, FACT_BYTES(packs, FACTS_ITEMS));
+    pack_open(&kept, fact_kinds[FACTS_ITEMS].shape, kept_items);
+    guint32 at = 0;
+    EACH_PACKED(hash_id, item, &items, ITEM_IDS) {
+        const hash_id *next;
+        while ((next = pack_record(&kept, ITEM_IDS, at)) && *next < *item)
             at++;
-        if (at == kept_count || kept[at] != *item)
+        if (!next || *next != *item)
             db_run(db, "INSERT OR IGNORE INTO released_item VALUES (?)", "l", *item);
     }
     db_run(db, "INSERT OR IGNORE INTO released_content SELECT content FROM module WHERE id = ?",
@@ -145,29 +162,29 @@ static void release(struct db *db, gint64 module, GBytes *kept_items)
 
 #define FACT_COLUMNS                                                                  \
     "stamp, content, bitcode_size, source, producer, triple, data_layout, language, " \
-    "debug_info, precision"
-#define FACT_VALUES "?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12"
+    "debug_info, precision, outdated"
+#define FACT_VALUES "?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13"
 
 bool module_replace(struct db *writer, const char *path, gint64 position, hash_id stamp,
                     const struct module_facts *facts)
 {
     gint64 old = db_number(writer, "SELECT id FROM module WHERE path = ?", "t", path);
     if (old)
-        release(writer, old, facts->items);
+        release(writer, old, FACT_BYTES(facts->packs, FACTS_ITEMS));
     /* Two plain statements: an upsert opens a savepoint, at which FTS5 flushes a segment. */
     db_run(writer,
            old ? "UPDATE module SET (" FACT_COLUMNS ") = (" FACT_VALUES ") WHERE path = ?1"
                : "INSERT OR FAIL INTO module (path, position, " FACT_COLUMNS ") "
                  "VALUES (?1, ?2, " FACT_VALUES ")",
-           "tlltltttttii", path, position, stamp, facts->content, facts->bitcode_size,
+           "tlltltttttiit", path, position, stamp, facts->content, facts->bitcode_size,
            facts->source, facts->producer, facts->triple, facts->data_layout, facts->language,
-           facts->debug_info, facts->precision);
+           facts->debug_info, facts->precision, facts->outdated);
     gint64 id = old ? old : sqlite3_last_insert_rowid(writer->sqlite);
-    shared_insert(writer, facts->shared);
-    db_run(writer, "REPLACE INTO module_items VALUES (?, ?)", "lb", id, facts->items);
-    db_run(writer, "REPLACE INTO module_usage VALUES (?, ?)", "lb", id, facts->usage);
-    db_run(writer, "REPLACE INTO module_symbols VALUES (?, ?)", "lb", id, facts->symbols);
-    posting_add(writer, id, facts->items, facts->usage);
+    shared_insert(writer, facts);
+    for (int kind = 0; kind < FACT_KINDS; kind++)
+        db_run(writer, "REPLACE INTO fact VALUES (?, ?, ?)", "lib", id, kind,
+               FACT_BYTES(facts->packs, kind));
+    posting_add(writer, id, facts->packs);
     return old != 0;
 }
 
@@ -186,9 +203,7 @@ bool module_remove(struct db *writer, gint64 module)
     if (!db_number(writer, "SELECT 1 FROM module WHERE id = ?", "l", module))
         return false;
     release(writer, module, NULL);
-    db_run(writer, "DELETE FROM module_items WHERE module = ?", "l", module);
-    db_run(writer, "DELETE FROM module_usage WHERE module = ?", "l", module);
-    db_run(writer, "DELETE FROM module_symbols WHERE module = ?", "l", module);
+    db_run(writer, "DELETE FROM fact WHERE module = ?", "l", module);
     db_run(writer, "DELETE FROM module WHERE id = ?", "l", module);
     return true;
 }
@@ -196,11 +211,7 @@ bool module_remove(struct db *writer, gint64 module)
 struct symbol_table *module_symbols(struct db *db, const GArray *modules)
 {
     g_autoptr(GPtrArray) packs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    EACH(const struct module, module, modules) {
-        GBytes *bytes = module_blob(db, module->id, BLOB_SYMBOLS);
-        if (!pack_open(&(struct pack){0}, &symbols_shape, bytes))
-            db_fail_damaged(db, "a module's symbols cannot be read");
-        g_ptr_array_add(packs, bytes);
-    }
+    EACH(const struct module, module, modules)
+        g_ptr_array_add(packs, module_pack(db, module->id, FACTS_SYMBOLS, &(struct pack){0}));
     return symbol_table_new(packs);
 }

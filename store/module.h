@@ -11,6 +11,7 @@ struct module {
     gint64 bitcode_size;
     hash_id stamp;
     const char *path, *content, *source, *producer, *triple, *data_layout, *language;
+    const char *outdated; /* why an upgrade could not scan it again, or NULL */
     bool debug_info;
     enum precision precision;
 };
@@ -25,11 +26,14 @@ bool module_by_id(struct db *db, gint64 id, GStringChunk *strings, struct module
 /* The first of a set of modules in the link order of `program`, or with 0 of the index. */
 gint64 module_first(struct db *db, gint64 program, const GArray *modules, gint64 *position);
 
+/* Appends those modules of the index that an upgrade could not scan again. */
+void module_list_outdated(struct db *db, GStringChunk *strings, GArray *modules);
+
 /* How many modules of `program`, or with 0 of the index, have this precision. */
 gint64 module_count(struct db *db, gint64 program, enum precision precision);
 
-enum module_blob { BLOB_ITEMS, BLOB_USAGE, BLOB_SYMBOLS };
-GBytes *module_blob(struct db *db, gint64 module, enum module_blob which);
+/* New bytes, which `pack` then views. */
+GBytes *module_pack(struct db *db, gint64 module, enum fact_kind kind, struct pack *pack);
 
 /* New. `modules` holds struct module in link order. */
 struct symbol_table *module_symbols(struct db *db, const GArray *modules);

@@ -1,6 +1,6 @@
 #include "store/posting.h"
 
-#include "model/usage.h"
+#include "model/module.h"
 
 enum { TOKEN_LENGTH = 13 };
 
@@ -19,38 +19,30 @@ static void append_token(GString *tokens, hash_id id)
     g_string_append_len(tokens, token, sizeof token);
 }
 
-static hash_id subject_token(hash_id subject)
+static char *module_tokens(const GArray *packs)
 {
-    return id_add_number(ID_SUBJECT, subject);
-}
-
-/* Every subject that is accessed is also used, so the uses name them all. */
-static char *module_tokens(GBytes *items, GBytes *usage_bytes)
-{
-    GString *tokens = g_string_new(NULL);
-    EACH_RECORD(const hash_id, item, g_bytes_get_data(items, NULL),
-                g_bytes_get_size(items) / sizeof(hash_id))
-        append_token(tokens, *item);
-    struct pack usage;
-    pack_open(&usage, &usage_shape, usage_bytes);
-    hash_id previous = 0;
-    EACH_PACKED(struct use_record, use, &usage, USAGE_USES) {
-        if (use->subject != previous)
-            append_token(tokens, subject_token(use->subject));
-        previous = use->subject;
+    g_autoptr(GArray) ids = id_set_new();
+    for (int kind = 0; kind < FACT_KINDS; kind++) {
+        struct pack pack;
+        if (fact_kinds[kind].list_tokens &&
+            pack_open(&pack, fact_kinds[kind].shape, FACT_BYTES(packs, kind)))
+            fact_kinds[kind].list_tokens(&pack, ids);
     }
+    GString *tokens = g_string_sized_new(ids->len * (TOKEN_LENGTH + 1));
+    EACH(const hash_id, id, ids)
+        append_token(tokens, *id);
     return g_string_free(tokens, false);
 }
 
-void posting_add(struct db *writer, gint64 module, GBytes *items, GBytes *usage)
+void posting_add(struct db *writer, gint64 module, const GArray *packs)
 {
-    g_autofree char *tokens = module_tokens(items, usage);
+    g_autofree char *tokens = module_tokens(packs);
     db_run(writer, "INSERT INTO posting (rowid, tokens) VALUES (?, ?)", "lt", module, tokens);
 }
 
-void posting_remove(struct db *writer, gint64 module, GBytes *items, GBytes *usage)
+void posting_remove(struct db *writer, gint64 module, const GArray *packs)
 {
-    g_autofree char *tokens = module_tokens(items, usage);
+    g_autofree char *tokens = module_tokens(packs);
     db_run(writer, "INSERT INTO posting (posting, rowid, tokens) VALUES ('delete', ?, ?)", "lt",
            module, tokens);
 }
@@ -69,9 +61,4 @@ GArray *posting_holders(struct db *db, hash_id item)
     char token[TOKEN_LENGTH + 1] = {0};
     spell_token(token, item);
     return db_numbers(db, MATCHING_MODULES, "t", token);
-}
-
-GArray *posting_mentions(struct db *db, hash_id subject)
-{
-    return posting_holders(db, subject_token(subject));
 }

@@ -4,13 +4,13 @@
 #include "model/id.h"
 #include "store/db.h"
 
-/* FTS5 deletes a row by its tokens, so removal needs the very blobs that were added. */
-void posting_add(struct db *writer, gint64 module, GBytes *items, GBytes *usage);
-void posting_remove(struct db *writer, gint64 module, GBytes *items, GBytes *usage);
+/* `packs` holds a struct fact_pack for each kind. FTS5 deletes a row by its tokens, so removal
+ * needs the very packs that were added. */
+void posting_add(struct db *writer, gint64 module, const GArray *packs);
+void posting_remove(struct db *writer, gint64 module, const GArray *packs);
 
 bool posting_exists(struct db *db, hash_id item);
 
 /* Sorted sets of module numbers. */
 GArray *posting_holders(struct db *db, hash_id item);
-GArray *posting_mentions(struct db *db, hash_id subject);
 #endif

@@ -5,7 +5,7 @@
 
 EMBED_TEXT(schema_sql, "schema.sql");
 
-bool schema_exists(struct db *db)
+int schema_version(struct db *db)
 {
     gint64 version = db_number(db, "PRAGMA user_version", "");
     if (version > SCHEMA_VERSION)
@@ -15,7 +15,7 @@ bool schema_exists(struct db *db)
              db->path, version, SCHEMA_VERSION);
     if (version <= 0 && db_number(db, "SELECT count(*) FROM sqlite_schema", "") > 0)
         db_fail_damaged(db, "it is not a typelink index");
-    return version > 0;
+    return CLAMP(version, 0, SCHEMA_VERSION);
 }
 
 void schema_create(struct db *writer)
@@ -24,4 +24,36 @@ void schema_create(struct db *writer)
     db_script(writer, "PRAGMA journal_mode = WAL; BEGIN");
     db_script(writer, schema_sql);
     db_script(writer, finish);
+}
+
+#define CARRIED(table, columns, values, order)            \
+    {"SELECT " columns " FROM " table " ORDER BY " order, \
+     "INSERT INTO " table " (" columns ") VALUES (" values ")"}
+
+void schema_carry_over(struct db *old, struct db *writer)
+{
+    static const struct {
+        const char *select, *insert;
+    } tables[] = {
+        CARRIED("module",
+                "id, path, position, stamp, content, bitcode_size, source, producer, triple, "
+                "data_layout, language, debug_info, precision",
+                "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?", "id"),
+        CARRIED("program", "id, name", "?, ?", "id"),
+        CARRIED("program_module", "program, module, position", "?, ?, ?", "program"),
+        CARRIED("program_output", "program, path", "?, ?", "program"),
+        CARRIED("program_missing", "program, position, path", "?, ?, ?", "program"),
+        CARRIED("recipe", "module, source, directory, arguments, dependencies", "?, ?, ?, ?, ?",
+                "module"),
+        CARRIED("object", "path, digest, module", "?, ?, ?", "rowid"),
+        CARRIED("container_member", "container, path", "?, ?", "container"),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        for (sqlite3_stmt *rows = db_query(old, tables[i].select, ""); db_step(old, rows);) {
+            sqlite3_stmt *insert = db_query(writer, tables[i].insert, "");
+            for (int column = 0; insert && column < sqlite3_column_count(rows); column++)
+                sqlite3_bind_value(insert, column + 1, sqlite3_column_value(rows, column));
+            db_step(writer, insert);
+        }
+    }
 }

@@ -31,6 +31,11 @@ const char *file_path_read(struct db *db, hash_id id, GStringChunk *strings)
     return path;
 }
 
+GBytes *nodes_of_type(struct db *db, hash_id type)
+{
+    return db_bytes(db, "SELECT bytes FROM type_nodes WHERE type = ?", "l", type);
+}
+
 unsigned ir_type_align(struct db *db, hash_id id)
 {
     return db_number(db, "SELECT align FROM ir_type WHERE id = ?", "l", id);
@@ -41,7 +46,7 @@ GArray *members_of_type(struct db *db, hash_id type, GStringChunk *strings)
     GArray *members = ARRAY_OF(struct member_row);
     sqlite3_stmt *rows =
         db_query(db,
-                 "SELECT kind, flags, align, name, type_before, type_after, resolved_type, value, "
+                 "SELECT kind, flags, align, name, node, value, "
                  "target, bit_offset, bit_size FROM member WHERE type = ? ORDER BY position",
                  "l", type);
     while (db_step(db, rows)) {
@@ -50,13 +55,11 @@ GArray *members_of_type(struct db *db, hash_id type, GStringChunk *strings)
             .flags = sqlite3_column_int(rows, 1),
             .align = sqlite3_column_int(rows, 2),
             .name = db_column_text(rows, 3, strings),
-            .type_before = db_column_text(rows, 4, strings),
-            .type_after = db_column_text(rows, 5, strings),
-            .resolved_type = db_column_text(rows, 6, strings),
-            .value = db_column_text(rows, 7, strings),
-            .target = sqlite3_column_int64(rows, 8),
-            .bit_offset = bits_or_unknown(sqlite3_column_int64(rows, 9)),
-            .bit_size = bits_or_unknown(sqlite3_column_int64(rows, 10)),
+            .node = sqlite3_column_int(rows, 4),
+            .value = db_column_text(rows, 5, strings),
+            .target = sqlite3_column_int64(rows, 6),
+            .bit_offset = bits_or_unknown(sqlite3_column_int64(rows, 7)),
+            .bit_size = bits_or_unknown(sqlite3_column_int64(rows, 8)),
         };
         g_array_append_val(members, member);
     }

@@ -17,7 +17,8 @@ struct type_row {
 struct member_row {
     enum member_kind kind;
     unsigned flags, align;
-    const char *name, *type_before, *type_after, *resolved_type, *value;
+    const char *name, *value;
+    guint32 node;
     hash_id target;
     gint64 bit_offset, bit_size;
 };
@@ -45,6 +46,8 @@ struct sighting_row {
 
 bool type_read(struct db *db, hash_id id, GStringChunk *strings, struct type_row *row);
 const char *file_path_read(struct db *db, hash_id id, GStringChunk *strings);
+/* New: a nodes_shape pack, or NULL when no member has a type. */
+GBytes *nodes_of_type(struct db *db, hash_id type);
 unsigned ir_type_align(struct db *db, hash_id id);
 
 /* Each of these returns a new GArray of its kind of row. */

@@ -1,5 +1,6 @@
 #include "toolchain/object.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -225,7 +226,9 @@ static GBytes *read_ir(struct span content, GError **error)
         fail(error, ERROR_INPUT, "%s", why_unusable(&whole));
     else if (ir.size > (guint64)limit(LIMIT_MODULE_MB) * MEGABYTE)
         limit_exceeded(LIMIT_MODULE_MB, error);
-    else if (!(bytes = span_read(ir)))
+    else if (!(bytes = span_read(ir)) && errno == ENOMEM)
+        limit_exceeded(LIMIT_WORKER_MB, error);
+    else if (!bytes)
         fail_errno(error, ERROR_INPUT, "cannot read it");
     return bytes;
 }

@@ -13,9 +13,11 @@
 #include "worker/llvm/tasks.h"
 
 static const struct task_handler handlers[] = {
-    {&scan_task, run_scan},     {&verify_task, run_verify},   {&opcode_list_task, run_opcode_list},
-    {&census_task, run_census}, {&global_task, run_global},   {&link_task, run_link},
-    {&flag_task, run_flag},     {&rewrite_task, run_rewrite}, {0},
+    {&scan_task, run_scan},       {&rescan_task, run_rescan},
+    {&verify_task, run_verify},   {&opcode_list_task, run_opcode_list},
+    {&census_task, run_census},   {&global_task, run_global},
+    {&link_task, run_link},       {&flag_task, run_flag},
+    {&rewrite_task, run_rewrite}, {0},
 };
 
 int main(int argc, char **argv)

@@ -8,7 +8,7 @@
 #include "store/program.h"
 
 /* Modules that are linked together. */
-struct scope {
+struct judged_program {
     const char *program; /* NULL for the modules outside every program */
     GArray *modules;
 };
@@ -47,7 +47,7 @@ static void add_loose_scopes(struct catalog *catalog, GHashTable *taken, GArray 
         g_array_append_val(modules, module->id);
     }
     for (GTreeNode *node = g_tree_node_first(by_processor); node; node = g_tree_node_next(node)) {
-        struct scope scope = {NULL, g_tree_node_value(node)};
+        struct judged_program scope = {NULL, g_tree_node_value(node)};
         id_set_normalize(scope.modules);
         g_array_append_val(scopes, scope);
     }
@@ -55,7 +55,7 @@ static void add_loose_scopes(struct catalog *catalog, GHashTable *taken, GArray 
 
 static GArray *find_scopes(struct catalog *catalog)
 {
-    GArray *scopes = catalog_own_array(catalog, ARRAY_OF(struct scope));
+    GArray *scopes = catalog_own_array(catalog, ARRAY_OF(struct judged_program));
     g_autoptr(GHashTable) taken = id_table_new(NULL);
     g_autoptr(GPtrArray) names = program_names(catalog->db, catalog->strings);
     EACH_POINTER(const char, name, names) {
@@ -63,8 +63,8 @@ static GArray *find_scopes(struct catalog *catalog)
         if (!program_require(catalog->db, name, &program, NULL) ||
             (catalog->program && program != catalog->program))
             continue;
-        struct scope scope = {name,
-                              catalog_own_array(catalog, program_module_set(catalog->db, program))};
+        struct judged_program scope = {
+            name, catalog_own_array(catalog, program_module_set(catalog->db, program))};
         EACH(const gint64, module, scope.modules)
             g_hash_table_add(taken, ID_KEY(*module));
         g_array_append_val(scopes, scope);
@@ -111,7 +111,7 @@ static bool can_conflict(const struct type *type)
 }
 
 static GArray *variants_in(struct catalog *catalog, const GPtrArray *types,
-                           const struct scope *scope)
+                           const struct judged_program *scope)
 {
     g_autoptr(GArray) variants = ARRAY_OF(struct variant);
     EACH_POINTER(struct type, type, types) {
@@ -172,7 +172,7 @@ static void survey_name(struct survey *survey, const GPtrArray *types)
     if (!survey->scopes)
         survey->scopes = find_scopes(survey->catalog);
     guint first_of_name = survey->conflicts->len;
-    EACH(const struct scope, scope, survey->scopes) {
+    EACH(const struct judged_program, scope, survey->scopes) {
         struct conflict found = {name, .variants = variants_in(survey->catalog, types, scope)};
         if (!found.variants || !conflict_judge(survey->catalog, &found))
             continue;

@@ -85,9 +85,8 @@ static void follow_symbol(struct search *search, const struct carrier *carrier, 
 
 static void follow_module(struct search *search, const struct carrier *carrier, gint64 module)
 {
-    g_autoptr(GBytes) bytes = module_blob(search->catalog->db, module, BLOB_USAGE);
     struct pack usage;
-    pack_open(&usage, &usage_shape, bytes);
+    g_autoptr(GBytes) bytes = module_pack(search->catalog->db, module, FACTS_USAGE, &usage);
     struct pack_section uses = usage_of_subject(&usage, USAGE_USES, carrier->type->row.id);
     EACH_RECORD(const struct use_record, use, uses.records, uses.count) {
         const struct user_record *user = pack_record(&usage, USAGE_USERS, use->user);

@@ -50,7 +50,7 @@ static void count_access(struct census *census, const struct pack *usage,
 static void count_module(struct census *census, gint64 module)
 {
     struct pack usage;
-    g_autoptr(GBytes) bytes = usage_open(census->catalog, module, &usage);
+    g_autoptr(GBytes) bytes = module_pack(census->catalog->db, module, FACTS_USAGE, &usage);
     EACH_PACKED(struct use_record, use, &usage, USAGE_USES)
         if (use->by_value && exported_subject(&usage, use) &&
             catalog_resolve(census->catalog, use->subject)->len)

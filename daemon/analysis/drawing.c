@@ -4,7 +4,7 @@
 
 struct builder {
     struct catalog *catalog;
-    struct type_graph *graph;
+    struct drawing *graph;
     GHashTable *numbers; /* of each type's node, from 1 */
     gint64 most_nodes;
 };
@@ -14,9 +14,9 @@ static int node_number(const struct builder *builder, const struct type *type)
     return GPOINTER_TO_INT(g_hash_table_lookup(builder->numbers, type)) - 1;
 }
 
-static struct graph_node *node_at(const struct builder *builder, guint number)
+static struct drawing_node *node_at(const struct builder *builder, guint number)
 {
-    return &g_array_index(builder->graph->nodes, struct graph_node, number);
+    return &g_array_index(builder->graph->nodes, struct drawing_node, number);
 }
 
 static bool has_room(const struct builder *builder)
@@ -26,7 +26,7 @@ static bool has_room(const struct builder *builder)
 
 static void add_node(struct builder *builder, struct type *type, int distance)
 {
-    g_array_append_vals(builder->graph->nodes, &(struct graph_node){type, distance, false, 0}, 1);
+    g_array_append_vals(builder->graph->nodes, &(struct drawing_node){type, distance, false, 0}, 1);
     g_hash_table_insert(builder->numbers, type, GUINT_TO_POINTER(builder->graph->nodes->len));
 }
 
@@ -39,7 +39,7 @@ static int most_modules_first(gconstpointer a, gconstpointer b, gpointer catalog
 /* Each kind of neighbour gets its turn, so that thousands of holders do not hide one base. */
 static void expand(struct builder *builder, guint number)
 {
-    struct graph_node node = *node_at(builder, number);
+    struct drawing_node node = *node_at(builder, number);
     g_autoptr(GPtrArray) kinds = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (enum relation relation = 0; relation < RELATIONS; relation++) {
         g_ptr_array_add(kinds, type_targets(builder->catalog, node.type, relation));
@@ -77,12 +77,12 @@ static void add_edge(struct builder *builder, const struct origin *origin, guint
     gpointer key = GUINT_TO_POINTER(to * RELATIONS + relation);
     if (!g_hash_table_contains(origin->edges, key)) {
         g_array_append_vals(
-            edges, &(struct graph_edge){origin->number, to, relation, g_ptr_array_new()}, 1);
+            edges, &(struct drawing_edge){origin->number, to, relation, g_ptr_array_new()}, 1);
         g_hash_table_insert(origin->edges, key, GUINT_TO_POINTER(edges->len));
     }
     guint position = GPOINTER_TO_UINT(g_hash_table_lookup(origin->edges, key)) - 1;
     if (name)
-        g_ptr_array_add(g_array_index(edges, struct graph_edge, position).members, (char *)name);
+        g_ptr_array_add(g_array_index(edges, struct drawing_edge, position).members, (char *)name);
 }
 
 /* Edges between two outermost nodes are left out: around a hub they would hide all the rest. */
@@ -104,11 +104,11 @@ static void add_edges(struct builder *builder, const struct origin *origin, stru
     }
 }
 
-struct type_graph *type_graph_around(struct catalog *catalog, const GPtrArray *roots, gint64 depth,
-                                     gint64 most_nodes)
+struct drawing *drawing_around(struct catalog *catalog, const GPtrArray *roots, gint64 depth,
+                               gint64 most_nodes)
 {
-    struct type_graph *graph = g_new(struct type_graph, 1);
-    *graph = (struct type_graph){ARRAY_OF(struct graph_node), ARRAY_OF(struct graph_edge)};
+    struct drawing *graph = g_new(struct drawing, 1);
+    *graph = (struct drawing){ARRAY_OF(struct drawing_node), ARRAY_OF(struct drawing_edge)};
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     struct builder builder = {catalog, graph, numbers, most_nodes};
     EACH_POINTER(struct type, root, roots)
@@ -126,9 +126,9 @@ struct type_graph *type_graph_around(struct catalog *catalog, const GPtrArray *r
     return graph;
 }
 
-void type_graph_free(struct type_graph *graph)
+void drawing_free(struct drawing *graph)
 {
-    EACH(struct graph_edge, edge, graph->edges)
+    EACH(struct drawing_edge, edge, graph->edges)
         g_ptr_array_unref(edge->members);
     g_array_unref(graph->nodes);
     g_array_unref(graph->edges);

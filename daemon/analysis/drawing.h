@@ -3,31 +3,31 @@
 #define TL_DAEMON_ANALYSIS_DRAWING_H
 #include "daemon/catalog/related.h"
 
-struct graph_node {
+struct drawing_node {
     struct type *type;
     int distance;   /* from the types asked for */
     bool expanded;  /* its neighbours were looked at */
     guint left_out; /* how many of them found no room */
 };
 
-struct graph_edge {
+struct drawing_edge {
     guint from, to; /* `from` derives from, embeds or points to `to` */
     enum relation relation;
     GPtrArray *members; /* the names of those that make it so */
 };
 
-typedef struct type_graph {
+typedef struct drawing {
     GArray *nodes, *edges;
-} type_graph;
+} drawing;
 
 /* New: the types within `depth` steps of `roots`. Beyond `most_nodes`, those that fewer modules
  * define are left out. */
-struct type_graph *type_graph_around(struct catalog *catalog, const GPtrArray *roots, gint64 depth,
-                                     gint64 most_nodes);
-void type_graph_free(struct type_graph *graph);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(type_graph, type_graph_free)
+struct drawing *drawing_around(struct catalog *catalog, const GPtrArray *roots, gint64 depth,
+                               gint64 most_nodes);
+void drawing_free(struct drawing *graph);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(drawing, drawing_free)
 
 /* New: the graph as text. */
-char *type_graph_dot(const struct type_graph *graph);
-char *type_graph_mermaid(const struct type_graph *graph);
+char *type_graph_dot(const struct drawing *graph);
+char *type_graph_mermaid(const struct drawing *graph);
 #endif

@@ -41,7 +41,7 @@ static void put_label(GString *out, const char *text, escaper escape)
 }
 
 /* Types of one name are told apart by their files. */
-static void put_node_label(GString *out, const struct graph_node *node, const char *newline,
+static void put_node_label(GString *out, const struct drawing_node *node, const char *newline,
                            escaper escape)
 {
     const struct type *type = node->type;
@@ -60,7 +60,7 @@ static void put_node_label(GString *out, const struct graph_node *node, const ch
     }
 }
 
-static void put_edge_label(GString *out, const struct graph_edge *edge, escaper escape)
+static void put_edge_label(GString *out, const struct drawing_edge *edge, escaper escape)
 {
     for (guint i = 0; i < MIN(edge->members->len, MOST_MEMBERS_NAMED); i++)
         put_label(g_string_append(out, i ? ", " : ""), edge->members->pdata[i], escape);
@@ -68,7 +68,7 @@ static void put_edge_label(GString *out, const struct graph_edge *edge, escaper 
         g_string_append_printf(out, " and %u more", edge->members->len - MOST_MEMBERS_NAMED);
 }
 
-char *type_graph_dot(const struct type_graph *graph)
+char *type_graph_dot(const struct drawing *graph)
 {
     static const char *const styles[RELATIONS] = {
         [RELATION_BASE] = "arrowhead=empty, penwidth=1.6",
@@ -82,7 +82,7 @@ char *type_graph_dot(const struct type_graph *graph)
         "fontname=Helvetica, fontsize=11];\n"
         "  edge [color=\"#566070\", fontcolor=\"#566070\", fontname=Helvetica, fontsize=10];\n");
     for (guint i = 0; i < graph->nodes->len; i++) {
-        const struct graph_node *node = &g_array_index(graph->nodes, struct graph_node, i);
+        const struct drawing_node *node = &g_array_index(graph->nodes, struct drawing_node, i);
         g_string_append_printf(out, "  n%u [label=\"", i);
         put_node_label(out, node, "\\n", escape_for_dot);
         g_string_append(out, node->distance ? "\"];\n" : "\", fillcolor=\"#cfe1f7\"];\n");
@@ -93,7 +93,7 @@ char *type_graph_dot(const struct type_graph *graph)
                 "  more%u -> n%u [style=dotted, arrowhead=none];\n",
                 i, node->left_out, i, i);
     }
-    EACH(const struct graph_edge, edge, graph->edges) {
+    EACH(const struct drawing_edge, edge, graph->edges) {
         g_string_append_printf(out, "  n%u -> n%u [%s, label=\"", edge->from, edge->to,
                                styles[edge->relation]);
         put_edge_label(out, edge, escape_for_dot);
@@ -102,13 +102,13 @@ char *type_graph_dot(const struct type_graph *graph)
     return g_string_free(g_string_append(out, "}\n"), false);
 }
 
-char *type_graph_mermaid(const struct type_graph *graph)
+char *type_graph_mermaid(const struct drawing *graph)
 {
     static const char *const arrows[RELATIONS] = {
         [RELATION_BASE] = "==>", [RELATION_EMBEDS] = "-->", [RELATION_POINTS] = "-.->"};
     GString *out = g_string_new("flowchart LR\n");
     for (guint i = 0; i < graph->nodes->len; i++) {
-        const struct graph_node *node = &g_array_index(graph->nodes, struct graph_node, i);
+        const struct drawing_node *node = &g_array_index(graph->nodes, struct drawing_node, i);
         g_string_append_printf(out, "  n%u[\"", i);
         put_node_label(out, node, "<br>", escape_for_mermaid);
         g_string_append(out, "\"]\n");
@@ -118,7 +118,7 @@ char *type_graph_mermaid(const struct type_graph *graph)
             g_string_append_printf(out, "  more%u([\"and %u more\"]) -.- n%u\n", i, node->left_out,
                                    i);
     }
-    EACH(const struct graph_edge, edge, graph->edges) {
+    EACH(const struct drawing_edge, edge, graph->edges) {
         g_string_append_printf(out, "  n%u %s", edge->from, arrows[edge->relation]);
         if (edge->members->len) {
             put_edge_label(g_string_append(out, "|\""), edge, escape_for_mermaid);

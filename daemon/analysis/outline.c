@@ -5,6 +5,7 @@
 
 #include "common/each.h"
 #include "daemon/catalog/layout.h"
+#include "model/graph/spelling.h"
 
 /* `struct {...} a, b;` doubles the members at each level. Past these bounds an unnamed type is
  * stood for by its id. */
@@ -60,14 +61,20 @@ static const char *joined(const struct folder *folder, const char *start, const 
     return *start ? catalog_own(folder->catalog, g_strconcat(start, end, NULL)) : end;
 }
 
+static const char *spelled(struct folder *folder, const struct member *member, unsigned style)
+{
+    if (member->row.kind == MEMBER_ENUMERATOR)
+        return NULL;
+    char *text = spell_declaration(member_node(folder->catalog, member), NULL, style);
+    return placeless(folder, catalog_own(folder->catalog, text));
+}
+
 static const char *own_name(struct folder *folder, const struct member *member, guint position)
 {
-    const char *type = member->row.type_before;
     if (member->row.kind == MEMBER_VPTR)
         return "(vptr)";
-    if (member_is_base(member) && type)
-        return placeless(folder,
-                         type + (g_str_has_prefix(type, "struct ") ? strlen("struct ") : 0));
+    if (member_is_base(member))
+        return spelled(folder, member, SPELL_NO_STRUCT);
     if (member->row.name)
         return member->row.name;
     return catalog_own(folder->catalog, g_strdup_printf("#%u", position));
@@ -78,11 +85,13 @@ static struct outline_member describe(struct folder *folder, const struct member
 {
     const struct member_row *row = &member->row;
     bool placed = row->kind != MEMBER_ENUMERATOR && row->bit_offset >= 0 && site->bit_offset >= 0;
+    const char *type = spelled(folder, member, 0),
+               *resolved = spelled(folder, member, SPELL_RESOLVED);
     return (struct outline_member){
         .name = joined(folder, site->prefix, own_name(folder, member, position)),
         .kind = member_kind_name(row->kind),
-        .type = placeless(folder, joined(folder, row->type_before, row->type_after)),
-        .resolved = placeless(folder, row->resolved_type),
+        .type = type,
+        .resolved = g_strcmp0(type, resolved) != 0 ? resolved : NULL,
         .value = row->value,
         .bit_offset = placed ? site->bit_offset + row->bit_offset : UNKNOWN,
         /* A base's extent is its own type's matter. */

@@ -48,7 +48,9 @@ static struct type *held_record(struct catalog *catalog, const struct member *me
 /* Whether data may run on past the member: T[], T[0], the older T[1], or a record that ends so. */
 static bool is_open_ended(struct catalog *catalog, const struct member *member, int *steps)
 {
-    if (member->row.bit_size == 0 || g_str_has_prefix(member->row.type_after ?: "", "[1]"))
+    const struct type_node *array = node_unqualified(member_node(catalog, member));
+    if (member->row.bit_size == 0 || (array && array->shape == SHAPE_ARRAY && !array->vector &&
+                                      array->member_count && array->members->bit_size == 1))
         return true;
     struct type *inner = held_record(catalog, member);
     if (!inner || (*steps)++ > MOST_STEPS)
@@ -102,8 +104,9 @@ static struct piece piece_of(const struct plan *plan, guint index, struct rules 
         align = MIN(align, rules.pack);
     struct piece piece = {member->row.bit_size, 8 * (gint64)MAX(align, 1), .member = index};
     if (member->row.flags & MEMBER_BIT_FIELD) {
-        /* On 32-bit x86 this type is larger than its alignment. */
-        bool wide = strstr(member->row.resolved_type ?: member->row.type_before ?: "", "long long");
+        /* On 32-bit x86 a long long is larger than its alignment. */
+        const struct type_node *declared = node_bare(member_node(plan->catalog, member));
+        bool wide = declared && declared->bit_size == 64;
         piece.unit = rules.pack ? LARGEST_BITS : MAX(piece.align, wide ? 64 : 0);
     }
     piece.not_first = record && member->row.kind == MEMBER_FIELD &&

@@ -72,7 +72,7 @@ static void gather_record(struct gathering *gathering, const struct pack *usage,
 static void gather_module(struct gathering *gathering, gint64 module)
 {
     struct pack usage;
-    g_autoptr(GBytes) bytes = usage_open(gathering->catalog, module, &usage);
+    g_autoptr(GBytes) bytes = module_pack(gathering->catalog->db, module, FACTS_USAGE, &usage);
     guint32 file = 0, count = usage.sections[USAGE_FILES].count;
     while (file < count && usage_file(&usage, file) != gathering->file)
         file++;

@@ -196,9 +196,8 @@ static void fill_programs(void *view, G_GNUC_UNUSED hash_id id, struct rows *row
 
 static void add_symbols(struct catalog *catalog, const struct module *module, struct rows *rows)
 {
-    g_autoptr(GBytes) bytes = module_blob(catalog->db, module->id, BLOB_SYMBOLS);
     struct pack pack;
-    pack_open(&pack, &symbols_shape, bytes);
+    g_autoptr(GBytes) bytes = module_pack(catalog->db, module->id, FACTS_SYMBOLS, &pack);
     EACH_PACKED(struct symbol_record, record, &pack, SYMBOL_RECORDS) {
         const char *symbol = pack_text(&pack, record->name);
         if (!symbol)

@@ -104,7 +104,7 @@ GHashTable *catalog_used_types(struct catalog *catalog)
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
     EACH(const struct module, module, catalog_modules(catalog)) {
         struct pack usage;
-        g_autoptr(GBytes) bytes = usage_open(catalog, module->id, &usage);
+        g_autoptr(GBytes) bytes = module_pack(catalog->db, module->id, FACTS_USAGE, &usage);
         EACH_PACKED(struct use_record, use, &usage, USAGE_USES)
             if (g_hash_table_add(subjects, ID_KEY(use->subject)))
                 g_ptr_array_extend(pending, (GPtrArray *)catalog_resolve(catalog, use->subject),

@@ -42,6 +42,7 @@ struct catalog *catalog_open(struct store *store, const char *program, GError **
         .db = db,
         .generation = generation,
         .strings = g_string_chunk_new(1 << 14),
+        .graph = graph_new(),
         .modules_by_id = id_table_new(NULL),
         .paths = id_table_new(NULL),
         .holders = id_table_new((GDestroyNotify)g_array_unref),
@@ -49,8 +50,8 @@ struct catalog *catalog_open(struct store *store, const char *program, GError **
         .fields = id_table_new(NULL),
         .resolved = id_table_new((GDestroyNotify)g_ptr_array_unref),
         .owned_arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+        .owned_bytes = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
         .owned_pointers = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
-        .owned_memory = g_ptr_array_new_with_free_func(g_free),
     };
     if (!program_require(db, program, &opened->program, error))
         return NULL;
@@ -72,7 +73,8 @@ void catalog_close(struct catalog *catalog)
     g_hash_table_unref(catalog->resolved);
     g_ptr_array_unref(catalog->owned_pointers);
     g_ptr_array_unref(catalog->owned_arrays);
-    g_ptr_array_unref(catalog->owned_memory);
+    g_ptr_array_unref(catalog->owned_bytes);
+    graph_free(catalog->graph);
     g_free(catalog);
 }
 
@@ -95,8 +97,7 @@ GPtrArray *catalog_own_pointers(struct catalog *catalog, GPtrArray *array)
 
 void *catalog_own(struct catalog *catalog, void *memory)
 {
-    g_ptr_array_add(catalog->owned_memory, memory);
-    return memory;
+    return graph_keep(catalog->graph, memory);
 }
 
 const GArray *catalog_modules(struct catalog *catalog)
@@ -177,7 +178,7 @@ bool catalog_holds(struct catalog *catalog, hash_id item)
 
 GArray *catalog_mentions(struct catalog *catalog, hash_id subject)
 {
-    return narrow(catalog, posting_mentions(catalog->db, subject));
+    return narrow(catalog, posting_holders(catalog->db, subject_token(subject)));
 }
 
 void catalog_preload(struct catalog *catalog)
@@ -197,9 +198,9 @@ void catalog_preload(struct catalog *catalog)
     id_set_normalize(ascending);
     catalog->holders_complete = true;
     EACH(const gint64, module, ascending) {
-        g_autoptr(GBytes) items = module_blob(catalog->db, *module, BLOB_ITEMS);
-        EACH_RECORD(const hash_id, item, g_bytes_get_data(items, NULL),
-                    g_bytes_get_size(items) / sizeof(hash_id))
+        struct pack items;
+        g_autoptr(GBytes) bytes = module_pack(catalog->db, *module, FACTS_ITEMS, &items);
+        EACH_PACKED(hash_id, item, &items, ITEM_IDS)
             g_array_append_val((GArray *)catalog_holders(catalog, *item), *module);
     }
 }

@@ -4,6 +4,7 @@
  * belongs to the catalog unless its comment says "new". One thread at a time may use it. */
 #ifndef TL_DAEMON_CATALOG_CATALOG_H
 #define TL_DAEMON_CATALOG_CATALOG_H
+#include "model/graph/graph.h"
 #include "model/id.h"
 #include "store/module.h"
 #include "store/store.h"
@@ -22,13 +23,14 @@ typedef struct catalog {
     guint64 generation; /* of the store; the snapshot is at least this new */
     gint64 program;     /* 0 for the whole index */
     GStringChunk *strings;
+    struct type_graph *graph; /* owns the nodes that have been read */
 
     GArray *scope, *modules;
     GHashTable *modules_by_id, *paths, *holders, *types, *resolved, *fields;
     struct symbol_table *symbols;
     bool holders_complete;
     int depth; /* of the layouts being worked out */
-    GPtrArray *listed, *owned_arrays, *owned_pointers, *owned_memory;
+    GPtrArray *listed, *owned_arrays, *owned_pointers, *owned_bytes;
 } catalog;
 
 /* `program` may be NULL. Fails with ERROR_NOT_FOUND for an unknown one. */

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "model/graph/descent.h"
+
 /* Damaged input could nest so that the fields double at each level. */
 enum { DEEPEST_FIELD = 32, MOST_FIELDS = 1 << 20 };
 
@@ -66,120 +68,100 @@ bool path_lies_in(const char *path, const char *outer)
     return !outer || (path && g_str_has_prefix(path, outer) && strchr(".", path[strlen(outer)]));
 }
 
-struct descent {
+static struct type_node *node_of_type(struct catalog *catalog, struct type *type, int depth);
+
+static void link_members(struct catalog *catalog, struct type *type, int depth)
+{
+    g_autoptr(GArray) members = ARRAY_OF(struct node_member);
+    EACH(const struct member, member, type_layout(catalog, type)->members) {
+        const struct member_row *row = &member->row;
+        if (row->kind == MEMBER_VIRTUAL_BASE) /* its offset holds only in a complete object */
+            continue;
+        struct node_member linked = {.kind = row->kind,
+                                     .name = row->name,
+                                     .type = member_node(catalog, member),
+                                     .bit_offset = row->bit_offset,
+                                     .bit_size = row->kind == MEMBER_BASE ? UNKNOWN : row->bit_size,
+                                     .bit_field = row->flags & MEMBER_BIT_FIELD};
+        struct type_node *reference = node_element(linked.type);
+        struct type *held = row->flags & MEMBER_POINTER ? NULL : member_target(catalog, member);
+        if (held && reference && !reference->origin)
+            reference->definition = node_of_type(catalog, held, depth + 1);
+        g_array_append_val(members, linked);
+    }
+    node_set_members(catalog->graph, type->node, members);
+}
+
+/* The type as a scan would see it had one module defined it all: what it holds by value is
+ * resolved. The node's origin is the struct type. */
+static struct type_node *node_of_type(struct catalog *catalog, struct type *type, int depth)
+{
+    static const enum node_tag tags[] = {[TYPE_STRUCT] = TAG_STRUCT,
+                                         [TYPE_CLASS] = TAG_CLASS,
+                                         [TYPE_UNION] = TAG_UNION,
+                                         [TYPE_ENUM] = TAG_ENUM};
+    if (type->node)
+        return type->node;
+    const struct type_row *row = &type->row;
+    bool has_fields = type_is_defined(type) && !(row->flags & TYPE_FROM_IR) && depth < DEEPEST_TYPE;
+    type->node = GRAPH_NEW(catalog->graph, struct type_node, 1);
+    *type->node = (struct type_node){.origin = type,
+                                     .shape = row->kind == TYPE_ENUM ? SHAPE_ENUM : SHAPE_RECORD,
+                                     .tag = tags[MIN(row->kind, TYPE_ENUM)],
+                                     .bit_size = row->bit_size,
+                                     .flags = has_fields ? TYPE_DEFINED : 0,
+                                     .qualified_name = row->name};
+    if (has_fields && row->kind != TYPE_ENUM)
+        link_members(catalog, type, depth);
+    return type->node;
+}
+
+struct hit_list {
     struct catalog *catalog;
-    const struct access_record *access;
-    gint64 size;
     GArray *hits;
 };
 
-static bool is_touched(const struct descent *descent, const struct layout *layout,
-                       const struct member *member, gint64 offset)
+static void note_field(void *owner, struct type_node *record, const char *path, unsigned flags)
 {
-    const struct access_record *access = descent->access;
-    gint64 start = member->row.bit_offset - offset, end = start + member->row.bit_size;
-    bool last = member == &g_array_index(layout->members, struct member, layout->members->len - 1);
-    if (member->row.bit_offset < 0 || start >= descent->size ||
-        member->row.kind == MEMBER_VIRTUAL_BASE)
-        return false;
-    if (last && member->row.flags & MEMBER_ARRAY && start <= 0)
-        return true;
-    /* The bits that matter decide only between members that share the bytes touched. */
-    bool alone = !(member->row.flags & MEMBER_BIT_FIELD) && start <= 0 && end >= descent->size;
-    if (alone || descent->size > 64 || !access->bit_size)
-        return end > MAX(start, 0);
-    return MAX(start, access->first_bit) < MIN(end, access->end_bit);
+    const struct hit_list *list = owner;
+    struct field_hit hit = {record->origin, .flags = flags};
+    hit.path = path ? g_string_chunk_insert_const(list->catalog->strings, path) : NULL;
+    if (hit.type)
+        g_array_append_val(list->hits, hit);
 }
 
-static bool suits_exactly(const struct descent *descent, const struct member *member, gint64 offset)
+static void note_unknown(void *owner, struct type_node *record, gint64 offset, unsigned flags)
 {
-    return offset == 0 && member->row.bit_size == descent->size &&
-           !(member->row.flags & MEMBER_ARRAY);
+    const struct hit_list *list = owner;
+    if (record->origin)
+        g_array_append_vals(list->hits, &(struct field_hit){record->origin, NULL, flags, offset},
+                            1);
 }
 
-/* The position of the first member that may hold the bit. */
-static guint first_near(const struct layout *layout, gint64 offset)
+static guint64 bits_below(unsigned end)
 {
-    const struct member *members = (const struct member *)layout->members->data;
-    guint first = 0;
-    for (guint end = layout->ordered ? layout->members->len : 0; end > first + 1;) {
-        guint middle = first + (end - first) / 2;
-        if (members[middle].row.bit_offset <= offset)
-            first = middle;
-        else
-            end = middle;
-    }
-    return first;
-}
-
-static void descend(const struct descent *descent, struct type *type, struct field_hit hit,
-                    int depth);
-
-static void enter_member(const struct descent *descent, const struct member *member,
-                         struct field_hit hit, int depth)
-{
-    struct catalog *catalog = descent->catalog;
-    struct type *inner = type_by_value(catalog, member);
-    gint64 offset = hit.bit_offset - member->row.bit_offset;
-    if (inner && member->row.flags & MEMBER_ARRAY && offset > 0 && inner->row.bit_size > 0)
-        offset %= inner->row.bit_size;
-    if (is_field(member))
-        hit.path = extend_path(catalog, hit.path, member->row.name);
-    /* An address is that of the outermost member which starts there. */
-    bool goes_on = inner && (descent->access->kind != ACCESS_ADDRESS || offset != 0 ||
-                             !member->row.name || hit.flags & ACCESS_IMPLIED);
-    if (is_field(member) && hit.path && !(goes_on && !inner->row.name))
-        g_array_append_val(descent->hits, hit);
-    if (goes_on && inner->row.name)
-        hit = (struct field_hit){inner, .flags = hit.flags};
-    hit.bit_offset = offset;
-    if (goes_on)
-        descend(descent, inner, hit, depth + 1);
-}
-
-static void descend(const struct descent *descent, struct type *type, struct field_hit hit,
-                    int depth)
-{
-    const struct access_record *access = descent->access;
-    gint64 offset = hit.bit_offset;
-    bool whole = type == hit.type && access->flags & ACCESS_WHOLE && offset <= 0 &&
-                 (!access->bit_size || offset + descent->size >= type->row.bit_size);
-    if (whole || !type_is_defined(type) || type->row.flags & TYPE_FROM_IR) {
-        hit.flags |= whole ? ACCESS_WHOLE : 0;
-        g_array_append_val(descent->hits, hit);
-        return;
-    }
-    const struct layout *layout = type_layout(descent->catalog, type);
-    int arms = 0, exact_arms = 0;
-    EACH(const struct member, member, layout->members) {
-        if (type->row.kind != TYPE_UNION)
-            break;
-        arms += is_touched(descent, layout, member, offset);
-        exact_arms += suits_exactly(descent, member, offset);
-    }
-    hit.flags |= (exact_arms ? exact_arms : arms) > 1 ? ACCESS_AMBIGUOUS : 0;
-    for (guint i = first_near(layout, offset); i < layout->members->len && depth < DEEPEST_FIELD;
-         i++) {
-        const struct member *member = &g_array_index(layout->members, struct member, i);
-        if (descent->hits->len > MOST_FIELDS ||
-            (layout->ordered && member->row.bit_offset >= offset + descent->size))
-            break;
-        if (exact_arms ? suits_exactly(descent, member, offset)
-                       : is_touched(descent, layout, member, offset))
-            enter_member(descent, member, hit, depth);
-    }
+    return end >= 64 ? ALL_BITS : (G_GUINT64_CONSTANT(1) << end) - 1;
 }
 
 void access_hits(struct catalog *catalog, struct type *type, const struct pack *usage,
                  const struct access_record *access, GArray *hits)
 {
-    struct field_hit hit = {type, .flags = access->flags};
-    if (access->flags & ACCESS_BY_OFFSET) {
-        hit.flags &= ACCESS_AMBIGUOUS | ACCESS_IMPLIED;
-        hit.bit_offset = access->field;
-        descend(&(struct descent){catalog, access, MAX(access->bit_size, 1), hits}, type, hit, 0);
-    } else {
-        hit.path = pack_text(usage, access->field);
+    if (!(access->flags & ACCESS_BY_OFFSET)) {
+        struct field_hit hit = {type, pack_text(usage, access->field), .flags = access->flags};
         g_array_append_val(hits, hit);
+        return;
     }
+    struct descent descent = {
+        .kind = access->kind,
+        .scalar = access->bit_size ? access->scalar : SCALAR_NONE,
+        .size = access->bit_size ? (gint64)access->bit_size : UNKNOWN,
+        .bits = bits_below(access->end_bit) & ~bits_below(access->first_bit),
+        .implied = access->flags & ACCESS_IMPLIED,
+        .indexed = access->flags & ACCESS_INDEXED,
+        .copies = access->flags & ACCESS_WHOLE,
+        .visitor = {note_field, note_unknown, NULL, &(struct hit_list){catalog, hits}},
+    };
+    if (type->row.kind < TYPE_ENUM)
+        descent_run(&descent, node_of_type(catalog, type, 0), access->field,
+                    access->flags & (ACCESS_AMBIGUOUS | ACCESS_IMPLIED));
 }

@@ -4,6 +4,7 @@
 
 #include "common/each.h"
 #include "daemon/catalog/virtual_bases.h"
+#include "model/graph/spelling.h"
 
 enum { DEEPEST_NESTING = 256 };
 
@@ -35,21 +36,28 @@ struct type *member_target(struct catalog *catalog, const struct member *member)
     return targets->len == 1 ? targets->pdata[0] : NULL;
 }
 
+struct type_node *member_node(struct catalog *catalog, const struct member *member)
+{
+    struct type *owner = member->declarer;
+    if (member->row.node && !owner->member_nodes.nodes) {
+        struct pack pack;
+        GBytes *bytes = nodes_of_type(catalog->db, owner->row.id);
+        g_ptr_array_add(catalog->owned_bytes, bytes);
+        pack_open(&pack, &nodes_shape, bytes);
+        owner->member_nodes = nodes_unpack(catalog->graph, &pack);
+    }
+    return node_numbered(owner->member_nodes, member->row.node);
+}
+
 char *member_declaration(struct catalog *catalog, const struct member *member, const char *name)
 {
-    if (!member->row.type_before)
+    if (member->row.kind == MEMBER_ENUMERATOR)
         return NULL;
-    GString *text = g_string_new(member->row.type_before);
-    /* Stored spellings say "struct" for a class too, since modules may disagree on the word. */
-    const struct type *target =
-        strstr(text->str, "struct ") ? member_target(catalog, member) : NULL;
-    if (target && (member_is_base(member) || target->row.kind == TYPE_CLASS) && target->row.name)
-        g_string_replace(text, "struct ", "", 1);
-    if (name && text->len && !strchr("*&(", text->str[text->len - 1]))
-        g_string_append_c(text, ' ');
-    g_string_append(text, name ? name : "");
-    g_string_append(text, member->row.type_after ? member->row.type_after : "");
-    return g_string_free(text, false);
+    /* A node says "struct" for a class too, since modules may disagree on the word. */
+    const struct type *target = member_target(catalog, member);
+    bool is_class =
+        target && target->row.name && (member_is_base(member) || target->row.kind == TYPE_CLASS);
+    return spell_declaration(member_node(catalog, member), name, is_class ? SPELL_NO_STRUCT : 0);
 }
 
 /* For a class that no module defines, LLVM's struct still tells the alignment. */
@@ -130,7 +138,15 @@ static bool allows_align(const struct type *type, const GArray *members, int ali
     return type->row.bit_size % (8 * (gint64)align) == 0;
 }
 
-/* Debug info has no word for "packed": this is the largest alignment that the offsets allow. */
+/* Debug info has no word for "packed", so this takes the largest alignment that the offsets and the
+ * size allow, halving from that of the widest member:
+ *
+ *     struct { char c; int i; }   i at 4, size 8:  4
+ *     the same, #pragma pack(2)   i at 2, size 6:  4 is ruled out, so 2, and it counts as packed
+ *     struct { int i; } packed    i at 0, size 4:  4, since nothing shows the packing
+ *
+ * A member of unknown alignment leaves the whole unknown, unless its place rules out a wider one.
+ */
 static void find_align(const struct type *type, struct layout *layout)
 {
     int natural = 1, of_base = 1;
@@ -213,7 +229,7 @@ static void read_members(struct catalog *catalog, struct type *type, GArray *mem
 {
     g_autoptr(GArray) rows = members_of_type(catalog->db, type->row.id, catalog->strings);
     EACH(const struct member_row, row, rows) {
-        struct member member = {*row, type, UNKNOWN};
+        struct member member = {*row, type, type, UNKNOWN};
         if (row->kind != MEMBER_ENUMERATOR)
             member.align = member_align(catalog, &member);
         g_array_append_val(members, member);

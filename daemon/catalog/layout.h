@@ -7,7 +7,8 @@
 struct member {
     struct member_row row; /* with a base's real offset and extent filled in, or UNKNOWN */
     struct type *owner;
-    int align; /* bytes, or UNKNOWN */
+    struct type *declarer; /* the owner, or the base through which it has this virtual base */
+    int align;             /* bytes, or UNKNOWN */
 };
 
 struct hole {
@@ -40,6 +41,9 @@ GPtrArray *member_targets(struct catalog *catalog, const struct member *member);
 struct type *member_target(struct catalog *catalog, const struct member *member);
 
 bool member_is_base(const struct member *member);
+
+/* The member's type, in which records and enums are only references. NULL for an enumerator. */
+struct type_node *member_node(struct catalog *catalog, const struct member *member);
 
 /* New: the member's type as C writes it around `name`, which may be NULL. */
 char *member_declaration(struct catalog *catalog, const struct member *member, const char *name);

@@ -10,14 +10,6 @@ struct search {
     GHashTable *externs;  /* the same, for the globals met on the way; may be NULL */
 };
 
-GBytes *usage_open(struct catalog *catalog, gint64 module, struct pack *usage)
-{
-    GBytes *bytes = module_blob(catalog->db, module, BLOB_USAGE);
-    if (!pack_open(usage, &usage_shape, bytes))
-        db_fail_damaged(catalog->db, "a module's uses are malformed");
-    return bytes;
-}
-
 hash_id exported_subject(const struct pack *usage, const struct use_record *use)
 {
     const struct user_record *user = pack_record(usage, USAGE_USERS, use->user);
@@ -57,7 +49,7 @@ static void visit_records(const struct search *search, gint64 module, const stru
 static void visit_module(const struct search *search, gint64 module, const GArray *subjects)
 {
     struct pack usage;
-    g_autoptr(GBytes) bytes = usage_open(search->catalog, module, &usage);
+    g_autoptr(GBytes) bytes = module_pack(search->catalog->db, module, FACTS_USAGE, &usage);
     for (int section = USAGE_USES; section <= search->visitor->section; section++) {
         if (subjects->len > FEW_SUBJECTS)
             visit_records(search, module, &usage, section, usage.sections[section]);

@@ -25,9 +25,6 @@ void usage_visit_routes(struct catalog *catalog, const GPtrArray *routes,
 void usage_visit_subject(struct catalog *catalog, hash_id subject,
                          const struct usage_visitor *visitor);
 
-/* New bytes, which `usage` then views. */
-GBytes *usage_open(struct catalog *catalog, gint64 module, struct pack *usage);
-
 /* The subject by which other modules name the global of this use, or 0. */
 hash_id exported_subject(const struct pack *usage, const struct use_record *use);
 #endif

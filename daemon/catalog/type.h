@@ -6,6 +6,7 @@
 #ifndef TL_DAEMON_CATALOG_TYPE_H
 #define TL_DAEMON_CATALOG_TYPE_H
 #include "daemon/catalog/catalog.h"
+#include "model/graph/packed.h"
 #include "store/type.h"
 
 struct definition {
@@ -22,6 +23,8 @@ struct type {
     GArray *references;
     struct layout *layout;
     GPtrArray *fields;
+    struct unpacked_nodes member_nodes;
+    struct type_node *node;
 };
 
 bool type_is_defined(const struct type *type);

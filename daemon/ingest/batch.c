@@ -74,25 +74,51 @@ static char *compile_input(const struct batch *batch, struct input *input, GErro
     return bitcode;
 }
 
+static bool rescan_input(struct batch *batch, struct worker *worker, struct result *result,
+                         GError **error)
+{
+    const struct module *kept = result->input->kept;
+    g_autofree char *bitcode = bitcode_path(store_folder(batch->store), kept->content);
+    g_autoptr(GArray) former_paths = text_items(result->input->former_paths);
+    struct rescan_request request = {
+        batch->number, {kept->path, bitcode, kept->content}, former_paths};
+    result->owner = worker_call(worker, &rescan_task, &request, &result->facts, WORKER_TIME_LIMITED,
+                                batch->job, error);
+    if (!result->owner || !module_facts_check(&result->facts, error))
+        return false;
+    result->facts.content = kept->content;
+    result->facts.bitcode_size = kept->bitcode_size;
+    return true;
+}
+
+static bool scan_file(struct batch *batch, struct worker *worker, const char *file,
+                      struct result *result, GError **error)
+{
+    g_autoptr(GError) unwritable = NULL;
+    g_autofree char *keep_in = store_check_writable(batch->store, &unwritable)
+                                   ? bitcode_path(store_folder(batch->store), NULL)
+                                   : NULL;
+    struct scan_request request = {batch->number, file, result->input->known_content, keep_in};
+    result->owner = worker_call(worker, &scan_task, &request, &result->facts, WORKER_TIME_LIMITED,
+                                batch->job, error);
+    if (!result->owner || !result->facts.content)
+        return result->owner;
+    if (keep_in)
+        return module_facts_check(&result->facts, error);
+    g_propagate_error(error, g_steal_pointer(&unwritable));
+    return false;
+}
+
 static bool scan_input(struct batch *batch, struct worker *worker, const char *file,
                        struct result *result, GError **error)
 {
-    struct input *input = result->input;
-    g_autoptr(GError) cause = NULL, unwritable = NULL;
-    g_autofree char *kept = store_check_writable(batch->store, &unwritable)
-                                ? bitcode_path(store_folder(batch->store), NULL)
-                                : NULL;
-    struct scan_request request = {batch->number, file, input->known_content, kept};
-    g_autoptr(message) owner = worker_call(worker, &scan_task, &request, &result->facts,
-                                           WORKER_TIME_LIMITED, batch->job, &cause);
-    if (owner && result->facts.content && module_facts_check(&result->facts, &cause))
-        cause = g_steal_pointer(&unwritable);
-    if (!cause) {
-        result->owner = g_steal_pointer(&owner);
+    g_autoptr(GError) cause = NULL;
+    if (result->input->kept ? rescan_input(batch, worker, result, &cause)
+                            : scan_file(batch, worker, file, result, &cause))
         return true;
-    }
+    g_clear_pointer(&result->owner, message_free);
     worker_stop(worker);
-    blame(input, cause, error);
+    blame(result->input, cause, error);
     return false;
 }
 
@@ -191,13 +217,6 @@ static void write_results(struct batch *batch, struct ingest_report *report)
     uv_mutex_unlock(&batch->lock);
 }
 
-bool read_finish(struct store *store, struct db *reader, GError **error)
-{
-    bool read = db_check(reader, error);
-    store_read_end(store, reader);
-    return read;
-}
-
 /* What the input's stamp is now. A recipe's rests on the files that its last compile read. */
 static hash_id current_stamp(struct db *reader, const struct input *input)
 {
@@ -217,17 +236,22 @@ static bool select_due(struct batch *batch, GPtrArray *inputs, struct ingest_rep
         return false;
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 16);
     EACH_POINTER(struct input, input, inputs) {
+        if (input->kept) {
+            input->stamp = input->kept->stamp;
+            g_ptr_array_add(batch->due, input);
+            continue;
+        }
         struct module known;
         module_by_path(reader, input->path, strings, &known);
         if (!input->bitcode)
             input->stamp = current_stamp(reader, input);
-        input->known_content = g_strdup(known.content);
+        input->known_content = g_strdup(known.outdated ? "" : known.content);
         if (input->stamp && input->stamp == known.stamp)
             report->unchanged++;
         else
             g_ptr_array_add(batch->due, input);
     }
-    return read_finish(batch->store, reader, error);
+    return store_read_finish(batch->store, reader, error);
 }
 
 bool batch_run(struct ingest *ingest, GPtrArray *inputs, const struct job *job,

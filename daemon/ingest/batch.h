@@ -15,7 +15,4 @@ struct ingest {
  * stored what `report` counts. The caller holds a pin on the store. */
 bool batch_run(struct ingest *ingest, GPtrArray *inputs, const struct job *job,
                struct ingest_report *report, GError **error);
-
-/* Gives the reader back; false if one of its reads failed. */
-bool read_finish(struct store *store, struct db *reader, GError **error);
 #endif

@@ -93,7 +93,7 @@ bool ingest_add(struct ingest *ingest, const GPtrArray *paths, const char *progr
     g_autoptr(gathering) found = gathering_new(store_folder(ingest->store), reader, report);
     EACH_POINTER(const char, path, paths)
         gather_path(found, path);
-    return read_finish(ingest->store, reader, error) &&
+    return store_read_finish(ingest->store, reader, error) &&
            run(ingest, (struct settlement){found, NULL, program, change}, job, report, error);
 }
 
@@ -163,7 +163,7 @@ bool ingest_remove(struct ingest *ingest, const GPtrArray *paths, const char *pr
     EACH_POINTER(const char, path, paths)
         if (!unknown && !select_within(&now, path, doomed) && !has_trouble(index, path))
             unknown = path;
-    if (!read_finish(ingest->store, now.reader, error))
+    if (!store_read_finish(ingest->store, now.reader, error))
         return false;
     if (unknown)
         return fail(error, ERROR_NOT_FOUND, "%s is not a module of this %s, so nothing was removed",
@@ -226,6 +226,6 @@ bool ingest_refresh(struct ingest *ingest, const char *program, const struct job
     g_autoptr(gathering) found = gathering_new(store_folder(ingest->store), now.reader, report);
     g_autoptr(GArray) doomed = id_set_new();
     plan_refresh(&now, found, doomed);
-    return read_finish(ingest->store, now.reader, error) &&
+    return store_read_finish(ingest->store, now.reader, error) &&
            run(ingest, (struct settlement){found, .doomed = doomed}, job, report, error);
 }

@@ -3,6 +3,7 @@
 #define TL_DAEMON_INGEST_INPUT_H
 #include "daemon/ingest/report.h"
 #include "model/id.h"
+#include "store/module.h"
 #include "toolchain/recipe.h"
 
 /* One module to be, and what became of it. */
@@ -12,6 +13,9 @@ struct input {
     char *bitcode;         /* where the launcher has compiled the recipe to, or NULL */
     hash_id stamp;
     char *known_content; /* what the index has for this path; NULL when it is new */
+    /* For an upgrade, which scans this module's kept bitcode instead. The input owns neither. */
+    const struct module *kept;
+    const GPtrArray *former_paths;
     char *refusal, *warning;
 };
 

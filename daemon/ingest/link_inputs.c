@@ -69,9 +69,8 @@ static bool lacks_symbols(const struct candidate *candidate)
 static void read_module_symbols(struct walk *walk, struct db *reader, gint64 module,
                                 struct link_unit *unit)
 {
-    g_autoptr(GBytes) bytes = module_blob(reader, module, BLOB_SYMBOLS);
     struct pack pack;
-    pack_open(&pack, &symbols_shape, bytes);
+    g_autoptr(GBytes) bytes = module_pack(reader, module, FACTS_SYMBOLS, &pack);
     EACH_PACKED(struct symbol_record, symbol, &pack, SYMBOL_RECORDS) {
         const char *name = pack_text(&pack, symbol->name);
         if (!name || symbol->linkage == LINKAGE_INTERNAL || symbol->linkage == LINKAGE_EXTERN_WEAK)
@@ -103,7 +102,7 @@ static void add_unknown_bitcode(struct walk *walk, const GPtrArray *candidates)
             g_utf8_validate(object->path, -1, NULL))
             inputs_add(inputs, object->path);
     }
-    if (read_finish(walk->ingest->store, reader, &walk->error))
+    if (store_read_finish(walk->ingest->store, reader, &walk->error))
         batch_run(walk->ingest, inputs, walk->job, report, &walk->error);
 }
 
@@ -127,7 +126,7 @@ static void identify(struct walk *walk, const GPtrArray *candidates)
             if (*module && needs_symbols)
                 read_module_symbols(walk, reader, *module, &candidate->unit);
     }
-    read_finish(walk->ingest->store, reader, &walk->error);
+    store_read_finish(walk->ingest->store, reader, &walk->error);
 }
 
 /* Takes `object`. */

@@ -59,6 +59,8 @@ static cJSON *module_json(G_GNUC_UNUSED struct request *request, void *item)
     json_put_flag(json, "debug_info", module->debug_info);
     json_put_text(json, "language", module->language);
     json_put_text(json, "precision", precision_name(module->precision));
+    if (module->outdated)
+        json_put_text(json, "outdated", module->outdated);
     return json;
 }
 

@@ -3,6 +3,7 @@
 
 #include "common/command.h"
 #include "common/error.h"
+#include "daemon/ingest/upgrade.h"
 #include "daemon/query/request.h"
 
 extern const struct method index_methods[], launcher_methods[], type_methods[], ir_type_methods[],
@@ -49,6 +50,18 @@ static cJSON *answer_writing(struct request *request, const struct method *metho
     return result;
 }
 
+static cJSON *answer(struct request *request, const struct method *method, GError **error)
+{
+    switch (method->kind) {
+    case METHOD_READS:
+        return answer_reading(request, method, error);
+    case METHOD_WRITES:
+        return answer_writing(request, method, error);
+    default:
+        return method->answer(request, error);
+    }
+}
+
 cJSON *request_answer(struct request *request, const char *name, GError **error)
 {
     const struct method *method = method_find(name);
@@ -58,8 +71,12 @@ cJSON *request_answer(struct request *request, const char *name, GError **error)
     }
     if (!command_check_params(command_find(name), request->params, error))
         return NULL;
-    if (method->kind == METHOD_READS)
-        return answer_reading(request, method, error);
-    return method->kind == METHOD_WRITES ? answer_writing(request, method, error)
-                                         : method->answer(request, error);
+    struct upgrade *upgrade = request->services->upgrade;
+    bool upgrades = store_needs_upgrade(request->services->store);
+    if (upgrade && !upgrade_await(upgrade, &request->job, error))
+        return NULL;
+    cJSON *result = answer(request, method, error);
+    if (result && (upgrades || strcmp(name, "status") == 0))
+        result_note_outdated(request, result);
+    return result;
 }

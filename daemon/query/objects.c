@@ -1,6 +1,7 @@
 #include "daemon/query/objects.h"
 
 #include "common/each.h"
+#include "model/graph/spelling.h"
 
 cJSON *location_json(struct location location)
 {
@@ -54,7 +55,7 @@ cJSON *member_json(struct request *request, const struct member *member)
         json_put_flag(json, "bit_field", true);
     if (member->row.flags & MEMBER_ALIGNED)
         json_put_int(json, "aligned", member->row.align);
-    if (member->row.type_after && *member->row.type_after) {
+    if (spelling_surrounds_name(member_node(request->catalog, member))) {
         g_autofree char *declaration =
             member_declaration(request->catalog, member, member->row.name);
         json_put_text(json, "declaration", declaration);

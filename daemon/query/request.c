@@ -134,3 +134,25 @@ void result_note_missing_debug_info(struct request *request, cJSON *result)
                     "are missing there; compile with -g",
                     count, count == 1 ? "module has" : "modules have");
 }
+
+void result_note_outdated(struct request *request, cJSON *result)
+{
+    enum { MOST_NAMED = 20 };
+    struct store *store = request->services->store;
+    struct db *reader = store_read_begin(store, NULL);
+    if (!reader)
+        return;
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1024);
+    g_autoptr(GArray) modules = ARRAY_OF(struct module);
+    module_list_outdated(reader, strings, modules);
+    store_read_end(store, reader);
+    EACH_RECORD(const struct module, module, modules->data, MIN(modules->len, MOST_NAMED))
+        result_note(result,
+                    "%s keeps the facts that an older typelink found, since the upgrade could not "
+                    "scan it again: %s",
+                    module->path, module->outdated);
+    if (modules->len > MOST_NAMED)
+        result_note(result,
+                    "so do %u more modules; 'typelink --json modules' marks them as outdated",
+                    modules->len - MOST_NAMED);
+}

@@ -11,6 +11,7 @@
 struct services {
     struct store *store;
     struct ingest *ingest;
+    struct upgrade *upgrade; /* may be NULL */
     struct linker *linker;
     const char *socket;
 };
@@ -65,4 +66,7 @@ void result_note(cJSON *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Adds the note that some modules in view have no debug info, if so. */
 void result_note_missing_debug_info(struct request *request, cJSON *result);
+
+/* Adds a note for each module that an upgrade could not scan again. */
+void result_note_outdated(struct request *request, cJSON *result);
 #endif

@@ -15,7 +15,7 @@ static gint64 count_or(const struct request *request, const char *name, gint64 u
     return json_has(request->params, name) ? json_int(request->params, name) : usual;
 }
 
-static char *drawing_of(const struct type_graph *graph, const char *format, GError **error)
+static char *drawing_of(const struct drawing *graph, const char *format, GError **error)
 {
     if (g_strcmp0(format, "mermaid") == 0)
         return type_graph_mermaid(graph);
@@ -28,14 +28,14 @@ static cJSON *answer_graph(struct request *request, GError **error)
     g_autoptr(GPtrArray) types = request_types(request, error);
     if (!types)
         return NULL;
-    g_autoptr(type_graph) found =
-        type_graph_around(request->catalog, types, count_or(request, "depth", USUAL_DEPTH),
-                          count_or(request, "nodes", USUAL_NODES));
+    g_autoptr(drawing) found =
+        drawing_around(request->catalog, types, count_or(request, "depth", USUAL_DEPTH),
+                       count_or(request, "nodes", USUAL_NODES));
     g_autofree char *drawing = drawing_of(found, json_text(request->params, "format"), error);
     if (!drawing)
         return NULL;
     bool complete = true;
-    EACH(const struct graph_node, node, found->nodes)
+    EACH(const struct drawing_node, node, found->nodes)
         complete &= !node->left_out;
     cJSON *result = cJSON_CreateObject();
     json_put_text(result, "graph", drawing);

@@ -6,6 +6,7 @@
 #include "common/endpoint.h"
 #include "common/error.h"
 #include "common/limits.h"
+#include "daemon/ingest/upgrade.h"
 #include "daemon/server/backlog.h"
 #include "daemon/server/connection.h"
 
@@ -25,15 +26,9 @@ static bool is_same_file(const char *path, const struct stat *identity)
            now.st_dev == identity->st_dev;
 }
 
-static char *database_path(const struct server *server)
-{
-    return g_build_filename(store_folder(server->services.store), DATABASE_NAME, NULL);
-}
-
 static bool has_lost_its_files(const struct server *server)
 {
-    g_autofree char *database = database_path(server);
-    return !is_same_file(database, &server->database_identity) ||
+    return !store_is_in_place(server->services.store) ||
            !is_same_file(server->socket, &server->socket_identity);
 }
 
@@ -77,7 +72,7 @@ static bool has_idled_enough(const struct server *server)
     guint64 seconds = limit(LIMIT_IDLE_SECONDS);
     if (store_is_read_only(server->services.store))
         seconds = MIN(seconds, READ_ONLY_IDLE_SECONDS);
-    return !server->connections->len &&
+    return !server->connections->len && !upgrade_is_running(server->services.upgrade) &&
            uv_now(&server->loop) - server->idle_since >= seconds * 1000;
 }
 
@@ -122,8 +117,6 @@ static bool start_listening(struct server *server, GError **error)
     umask(mask);
     if (status == 0)
         status = uv_listen((uv_stream_t *)&server->listener, MOST_WAITING_CLIENTS, on_connection);
-    g_autofree char *database = database_path(server);
-    stat(database, &server->database_identity);
     stat(server->socket, &server->socket_identity);
     return status == 0 || fail(error, ERROR_DAEMON, "cannot listen on %s: %s", server->socket,
                                uv_strerror(status));
@@ -133,12 +126,18 @@ static void server_free(struct server *server)
 {
     uv_run(&server->loop, UV_RUN_DEFAULT);
     uv_loop_close(&server->loop);
+    g_clear_pointer(&server->services.upgrade, upgrade_free);
     g_clear_pointer(&server->services.linker, linker_free);
     g_clear_pointer(&server->services.ingest, ingest_free);
     g_clear_pointer(&server->services.store, store_close);
     g_ptr_array_unref(server->connections);
     g_free(server->socket);
     g_free(server);
+}
+
+static void let_link(void *linker)
+{
+    linker_ingest_end(linker, true);
 }
 
 struct server *server_open(const char *index, GError **error)
@@ -158,6 +157,8 @@ struct server *server_open(const char *index, GError **error)
     services->socket = server->socket;
     services->ingest = ingest_new(services->store);
     services->linker = linker_new(services->store);
+    linker_ingest_begin(services->linker); /* it cannot read an older format */
+    services->upgrade = upgrade_new(services->ingest, let_link, services->linker);
     return server;
 }
 

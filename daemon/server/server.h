@@ -10,7 +10,7 @@
 struct server {
     struct services services;
     char *socket;
-    struct stat database_identity, socket_identity;
+    struct stat socket_identity;
 
     uv_loop_t loop;
     uv_pipe_t listener;

@@ -164,12 +164,12 @@ def expect_llvm_to_crash(project: Project):
         project.env["ASAN_OPTIONS"] += f":log_path={REPORTS}/damaged:symbolize=0"
 
 
-def copy_programs(folder, version=None):
-    """Returns the path of a copy of the client, with the others beside it; optionally of another version."""
+def copy_programs(folder, major=None):
+    """Returns the path of a copy of the client, with the others beside it; optionally of another major version."""
     folder.mkdir(parents=True)
     own = subprocess.check_output([CLIENT, "--version"]).split()[1]
     for program in (CLIENT, DAEMON, WORKER):
         copy = Path(shutil.copy(program, folder))
-        if version:
-            copy.write_bytes(copy.read_bytes().replace(own + b"\0", version.encode().ljust(len(own), b"0") + b"\0"))
+        if major:  # the rest stays, since the linker lets other strings share it
+            copy.write_bytes(copy.read_bytes().replace(own + b"\0", major.encode() + own[1:] + b"\0"))
     return folder / "typelink"

@@ -173,17 +173,17 @@ def test_a_foreground_daemon_is_the_only_one_and_ends_on_sigterm(project):
 
 
 def test_versions_hand_over_in_both_directions(project):
-    other = copy_programs(project.folder / "other", version="9.9.9")
+    other = copy_programs(project.folder / "other", major="9")
     add_module(project, "kept")
     own = project("status")
     newer = outcome(start_client(project, "status", client=other))
-    assert newer["version"].startswith("9.9.9") and newer["modules"] == 1 and is_gone(own["pid"])
+    assert newer["version"].startswith("9.") and newer["modules"] == 1 and is_gone(own["pid"])
     again = project("status")
     assert (again["version"], again["modules"]) == (own["version"], 1) and is_gone(newer["pid"])
 
 
 def test_a_hand_over_lets_running_requests_finish(project):
-    other = copy_programs(project.folder / "other", version="9.9.9")
+    other = copy_programs(project.folder / "other", major="9")
     _, worker = freeze_worker(project)
     _, address = daemon_of(project)
     adder = start_slow_add(project, write_module(project, "slow"))
@@ -194,7 +194,7 @@ def test_a_hand_over_lets_running_requests_finish(project):
 
 
 def test_a_client_beside_the_wrong_daemon_says_so(project):
-    other = copy_programs(project.folder / "other", version="9.9.9")
+    other = copy_programs(project.folder / "other", major="9")
     shutil.copy(DAEMON, other.parent)
     project.index.mkdir()
     error = outcome(start_client(project, "status", client=other), status=2)["error"]

@@ -2,7 +2,7 @@
 
 import json
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import pytest
 
@@ -47,11 +47,20 @@ def test_nesting(project, depth, code):
         assert rpc.receive()["error"]["code"] == code
 
 
+def served_connection(address):
+    """None while the daemon has not yet seen an earlier client leave."""
+    rpc = Rpc(address)
+    with suppress(OSError, ValueError):
+        if "result" in rpc.call("version"):
+            return rpc
+    rpc.close()
+
+
 def test_a_full_daemon_turns_clients_away_and_can_be_stopped(project):
     project.env["TYPELINK_MAX_CONNECTIONS"] = "3"
     pid, address = daemon_of(project)
     with ExitStack() as stack:
-        served = [stack.enter_context(Rpc(address)) for _ in range(3)]
+        served = [stack.enter_context(wait_until(lambda: served_connection(address))) for _ in range(3)]
         with Rpc(address) as extra:
             assert_refused(extra.receive(), "TYPELINK_MAX_CONNECTIONS")
             assert has_ended(extra)

@@ -8,7 +8,7 @@
 /* Nested unions, or arrays of empty structs, have more parts than bytes. */
 enum { MOST_PARTS = 1 << 22 };
 
-static cJSON *decode_value(struct decoder *decoder, struct source_type *type, guint64 bit,
+static cJSON *decode_value(struct decoder *decoder, struct type_node *type, guint64 bit,
                            unsigned field_bits);
 
 void decoding_note(struct decoding *decoding, const char *format, ...)
@@ -22,15 +22,15 @@ void decoding_note(struct decoding *decoding, const char *format, ...)
 }
 
 /* The width in bytes of a character type, or 0. */
-static unsigned character_width(struct source_type *type, enum text_test *test)
+static unsigned character_width(struct type_node *type, enum text_test *test)
 {
     static const char *const characters[] = {"char",     "wchar_t",  "char8_t",
                                              "char16_t", "char32_t", NULL};
-    const struct source_type *bare = source_bare(type);
+    const struct type_node *bare = node_bare(type);
     if (!bare || bare->shape != SHAPE_BASIC || bare->bit_size < 8 || bare->bit_size > 32)
         return 0;
     *test = TEXT_PRINTABLE;
-    for (struct source_type *at = type; at; at = at == bare ? NULL : at->base) {
+    for (struct type_node *at = type; at; at = at == bare ? NULL : at->base) {
         if (at->name && g_strv_contains(characters, at->name))
             return bare->bit_size / 8;
         if (at->name && strchr(at->name, '8')) /* uint8_t, u8 and their like hold numbers */
@@ -41,15 +41,15 @@ static unsigned character_width(struct source_type *type, enum text_test *test)
 }
 
 /* Without typedefs and qualifiers, and if it is only declared, as another module defines it. */
-static struct source_type *definition_of(struct decoder *decoder, struct source_type *type)
+static struct type_node *definition_of(struct decoder *decoder, struct type_node *type)
 {
     struct decoding *shared = decoder->shared;
-    type = source_bare(type);
+    type = node_bare(type);
     if (!type || type->shape != SHAPE_RECORD || type->flags & TYPE_DEFINED)
         return type;
     struct unit *unit = g_hash_table_lookup(shared->definers, ID_KEY(type->key));
     struct debug_view *view = unit ? unit_debug(shared->memory->units, unit) : NULL;
-    struct source_type *found = view ? debug_view_definition(view, type->key) : NULL;
+    struct type_node *found = view ? debug_view_definition(view, type->key) : NULL;
     if (found && (type->bit_size <= 0 || found->bit_size == type->bit_size))
         return found;
     if (!unit)
@@ -77,7 +77,7 @@ static guint64 flexible_size(const struct target *target, LLVMTypeRef type, guin
 }
 
 /* In bits: one step along this dimension. */
-static guint64 stride_of(const struct source_type *array, const struct source_type *element,
+static guint64 stride_of(const struct type_node *array, const struct type_node *element,
                          unsigned dimension)
 {
     guint64 stride = MAX(element->bit_size, 0);
@@ -86,10 +86,10 @@ static guint64 stride_of(const struct source_type *array, const struct source_ty
     return stride;
 }
 
-static cJSON *decode_array(struct decoder *decoder, struct source_type *array, unsigned dimension,
+static cJSON *decode_array(struct decoder *decoder, struct type_node *array, unsigned dimension,
                            guint64 bit)
 {
-    struct source_type *element = definition_of(decoder, array->base);
+    struct type_node *element = definition_of(decoder, array->base);
     if (!element || dimension >= array->member_count || dimension > DEEPEST_TYPE)
         return decoder_outside(decoder);
     guint64 stride = stride_of(array, element, dimension);
@@ -122,22 +122,17 @@ static cJSON *decode_array(struct decoder *decoder, struct source_type *array, u
 }
 
 /* The debug info tells where the vtable keeps the base's offset. UNKNOWN when it is not there. */
-static gint64 virtual_base_bit(struct decoder *decoder, const struct source_type *record,
-                               const struct source_member *base, guint64 bit)
+static gint64 virtual_base_bit(struct decoder *decoder, const struct node_member *base, guint64 bit)
 {
     const struct target *target = decoder->target;
     unsigned word = LLVMPointerSize(target->layout);
-    guint64 slot = 0, at;
-    EACH_OPERAND(element, di_part(record->node, DI_ELEMENTS))
-        if (di_is_type(element.node) && di_part(element.node, DI_TYPE) == base->type->node &&
-            LLVMGetDINodeTag(element.node) == DW_TAG_inheritance)
-            slot = LLVMDITypeGetOffsetInBits(element.node);
+    guint64 at;
     struct address address;
     if (!decoder_holds_bits(decoder, bit, word * 8) ||
         !address_of(target, decoder_read_integer(decoder, bit, word * 8).constant, &address) ||
         !address.base)
         return UNKNOWN;
-    address.offset -= (gint64)slot;
+    address.offset -= (gint64)base->vtable_slot;
     const struct image *vtable =
         memory_for_reading(decoder->shared->memory,
                            address_constant(target, address, LLVMTypeOf(address.base)), word, &at);
@@ -148,21 +143,20 @@ static gint64 virtual_base_bit(struct decoder *decoder, const struct source_type
 /* One object of JSON, which also takes the fields of bases and of anonymous members. */
 struct fields {
     cJSON *json;
-    const struct source_type *complete;
+    const struct type_node *complete;
     GHashTable *virtual_bases; /* that have been put */
 };
 
-static bool has_own_field(const struct source_type *record, const char *name)
+static bool has_own_field(const struct type_node *record, const char *name)
 {
-    EACH_RECORD(const struct source_member, member, record->members, record->member_count)
+    EACH_RECORD(const struct node_member, member, record->members, record->member_count)
         if (member->kind == MEMBER_FIELD && g_strcmp0(member->name, name) == 0)
             return true;
     return false;
 }
 
-static void put_field(struct decoder *decoder, struct fields *fields,
-                      const struct source_type *owner, const struct source_member *member,
-                      guint64 bit)
+static void put_field(struct decoder *decoder, struct fields *fields, const struct type_node *owner,
+                      const struct node_member *member, guint64 bit)
 {
     gsize length = decoder->path->len;
     bool hidden = owner != fields->complete && (has_own_field(fields->complete, member->name) ||
@@ -180,17 +174,17 @@ static void put_field(struct decoder *decoder, struct fields *fields,
 }
 
 /* The variant of a Rust enum that its tag, the first member, selects. */
-static const struct source_member *chosen_variant(struct decoder *decoder,
-                                                  const struct source_type *record, guint64 bit)
+static const struct node_member *chosen_variant(struct decoder *decoder,
+                                                const struct type_node *record, guint64 bit)
 {
-    const struct source_member *tag = record->members, *fallback = NULL;
+    const struct node_member *tag = record->members, *fallback = NULL;
     LLVMValueRef number =
         tag->kind == MEMBER_FIELD && tag->bit_size > 0 && tag->bit_size <= 128 &&
                 decoder_holds_bits(decoder, bit + tag->bit_offset, tag->bit_size)
             ? image_read_bits(decoder->image, bit + tag->bit_offset, tag->bit_size).constant
             : NULL;
     g_autofree char *digits = number ? integer_digits(decoder->target, number, false) : NULL;
-    EACH_RECORD(const struct source_member, member, record->members, record->member_count) {
+    EACH_RECORD(const struct node_member, member, record->members, record->member_count) {
         if (member->kind == MEMBER_VARIANT && !member->value)
             fallback = member;
         else if (member->kind == MEMBER_VARIANT && g_strcmp0(member->value, digits) == 0)
@@ -200,26 +194,25 @@ static const struct source_member *chosen_variant(struct decoder *decoder,
 }
 
 static void put_fields(struct decoder *decoder, struct fields *fields,
-                       const struct source_type *record, guint64 bit)
+                       const struct type_node *record, guint64 bit)
 {
-    if (!source_is_record(record) || !record->member_count || decoder->depth > DEEPEST_TYPE ||
+    if (!node_is_record(record) || !record->member_count || decoder->depth > DEEPEST_TYPE ||
         decoder->parts++ > MOST_PARTS)
         return;
     bool tagged = record->members[record->member_count - 1].kind == MEMBER_VARIANT;
-    const struct source_member *variant = tagged ? chosen_variant(decoder, record, bit) : NULL;
+    const struct node_member *variant = tagged ? chosen_variant(decoder, record, bit) : NULL;
     decoder->depth++;
-    decoder->unions += record->tag == DW_TAG_union_type;
-    EACH_RECORD(const struct source_member, member, record->members, record->member_count) {
+    decoder->unions += record->tag == TAG_UNION;
+    EACH_RECORD(const struct node_member, member, record->members, record->member_count) {
         if (member->kind == MEMBER_VPTR || !member->type || (tagged && member != variant))
             continue;
-        gint64 at = member->kind == MEMBER_VIRTUAL_BASE
-                        ? virtual_base_bit(decoder, record, member, bit)
-                        : (gint64)(bit + member->bit_offset);
+        gint64 at = member->kind == MEMBER_VIRTUAL_BASE ? virtual_base_bit(decoder, member, bit)
+                                                        : (gint64)(bit + member->bit_offset);
         if (member->name && member->kind != MEMBER_BASE && member->kind != MEMBER_VIRTUAL_BASE) {
             put_field(decoder, fields, record, member, at);
             continue;
         }
-        const struct source_type *inner = definition_of(decoder, member->type);
+        const struct type_node *inner = definition_of(decoder, member->type);
         if (at == UNKNOWN)
             cJSON_Delete(decoder_unknown(
                 decoder, "the place of a virtual base is in a vtable that no module defines"));
@@ -227,11 +220,11 @@ static void put_fields(struct decoder *decoder, struct fields *fields,
                            g_hash_table_add(fields->virtual_bases, ID_KEY(inner->key))))
             put_fields(decoder, fields, inner, at);
     }
-    decoder->unions -= record->tag == DW_TAG_union_type;
+    decoder->unions -= record->tag == TAG_UNION;
     decoder->depth--;
 }
 
-static cJSON *decode_record(struct decoder *decoder, const struct source_type *record, guint64 bit)
+static cJSON *decode_record(struct decoder *decoder, const struct type_node *record, guint64 bit)
 {
     if (record->flags & TYPE_DEFINED) {
         g_autoptr(GHashTable) virtual_bases = id_table_new(NULL);
@@ -248,7 +241,7 @@ static cJSON *decode_record(struct decoder *decoder, const struct source_type *r
     return cJSON_CreateNull();
 }
 
-static cJSON *decode_value(struct decoder *decoder, struct source_type *type, guint64 bit,
+static cJSON *decode_value(struct decoder *decoder, struct type_node *type, guint64 bit,
                            unsigned field_bits)
 {
     type = definition_of(decoder, type);
@@ -285,14 +278,14 @@ static cJSON *decode_ir(struct decoder *decoder, LLVMTypeRef type, guint64 offse
     return json;
 }
 
-struct decoded decode(struct decoding *decoding, const struct image *image,
-                      struct source_type *type, LLVMTypeRef ir_type)
+struct decoded decode(struct decoding *decoding, const struct image *image, struct type_node *type,
+                      LLVMTypeRef ir_type)
 {
     g_autoptr(GString) path = g_string_new(NULL);
     struct decoder decoder = {decoding, image->target, image,
                               ir_type,  path,          .result.enumerators = cJSON_CreateObject()};
-    const struct source_type *defined = definition_of(&decoder, type);
-    bool shapeless = !defined || (source_is_record(defined) && !(defined->flags & TYPE_DEFINED));
+    const struct type_node *defined = definition_of(&decoder, type);
+    bool shapeless = !defined || (node_is_record(defined) && !(defined->flags & TYPE_DEFINED));
     decoder.result.value =
         shapeless && ir_type ? decode_ir(&decoder, ir_type, 0) : decode_value(&decoder, type, 0, 0);
     if (decoder.parts > MOST_PARTS) {

@@ -20,8 +20,8 @@ struct decoded {
 
 /* Without `type`, which may be NULL, the value takes the shape of `ir_type`. That may be NULL too
  * when there is a `type`. */
-struct decoded decode(struct decoding *decoding, const struct image *image,
-                      struct source_type *type, LLVMTypeRef ir_type);
+struct decoded decode(struct decoding *decoding, const struct image *image, struct type_node *type,
+                      LLVMTypeRef ir_type);
 
 /* Adds a note, unless it is there. */
 void decoding_note(struct decoding *decoding, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -4,12 +4,12 @@
 
 #include "common/task/serve.h"
 #include "model/demangle.h"
+#include "model/graph/spelling.h"
 #include "model/name.h"
 #include "worker/evaluate/decode.h"
 #include "worker/evaluate/startup/startup.h"
 #include "worker/evaluate/variable.h"
 #include "worker/llvm/ir/walk.h"
-#include "worker/llvm/scan/spelling.h"
 
 /* In instructions. Without --fold it is enough to learn what is written. */
 enum { PLAIN_PATIENCE = 200 * 1000, FOLD_PATIENCE = 4 * 1000 * 1000 };
@@ -58,10 +58,10 @@ static const char *why_later(struct memory *memory, LLVMValueRef global)
     return NULL;
 }
 
-static bool is_const(const struct source_type *type)
+static bool is_const(const struct type_node *type)
 {
     for (int depth = 0; type && depth < DEEPEST_TYPE; depth++, type = type->base) {
-        if (type->tag == DW_TAG_const_type)
+        if (type->tag == TAG_CONST)
             return true;
         if (type->shape != SHAPE_TYPEDEF && type->shape != SHAPE_QUALIFIED &&
             type->shape != SHAPE_ARRAY)
@@ -76,16 +76,16 @@ static const char *keep(struct memory *memory, char *taken)
     return memory_text(memory, "%s", text);
 }
 
-static struct source_type *declare(struct inquiry *inquiry, const struct variable *variable,
-                                   struct global *global)
+static struct type_node *declare(struct inquiry *inquiry, const struct variable *variable,
+                                 struct global *global)
 {
     struct memory *memory = inquiry->decoding.memory;
     LLVMValueRef named = variable->alias ? variable->alias : variable->global;
     struct scan *scan = variable->node ? &unit_debug(memory->units, variable->unit)->scan : NULL;
-    struct source_type *type = scan ? source_variable(scan, variable->node)->type : NULL;
+    struct type_node *type = scan ? scan_variable(scan, variable->node)->type : NULL;
     global->module = variable->unit->path;
     global->symbol = named ? ir_name(named) : NULL;
-    global->name = scan && !variable->alias ? identity_variable_name(scan, variable->node) : NULL;
+    global->name = scan && !variable->alias ? source_variable_name(scan, variable->node) : NULL;
     if (!global->name)
         global->name = keep(memory, demangle(global->symbol, false));
     if (!scan) {
@@ -100,9 +100,7 @@ static struct source_type *declare(struct inquiry *inquiry, const struct variabl
                       "no field names, and all integers signed; compile with -g");
         return NULL;
     }
-    g_autoptr(GString) before = g_string_new(NULL), after = g_string_new(NULL);
-    spell_type(scan, type, false, before, after);
-    global->type = memory_text(memory, "%s%s", before->str, after->str);
+    global->type = keep(memory, spell_declaration(type, NULL, 0));
     /* The optimiser also marks what merely is never written, so the source decides. */
     global->constant = is_const(type) || !variable->global;
     const struct source_file *file = scan_file(scan, LLVMDIVariableGetFile(variable->node));
@@ -134,11 +132,11 @@ static const char *json_kept(struct memory *memory, cJSON *taken)
 }
 
 static void evaluate(struct inquiry *inquiry, const struct variable *variable,
-                     struct source_type *type, struct global *global)
+                     struct type_node *type, struct global *global)
 {
     struct memory *memory = inquiry->decoding.memory;
     bool whole = variable_is_whole(variable);
-    const struct source_type *bare = source_bare(type);
+    const struct type_node *bare = node_bare(type);
     guint64 size = bare && bare->bit_size > 0 ? bare->bit_size / 8 : 0;
     g_autoptr(image) assembled = whole ? NULL : variable_assemble(variable, memory, size);
     const struct image *image = whole ? memory_object(memory, variable->global)->image : assembled;
@@ -161,7 +159,7 @@ static void evaluate(struct inquiry *inquiry, const struct variable *variable,
 static struct global describe(struct inquiry *inquiry, const struct variable *variable)
 {
     struct global global = {0};
-    struct source_type *type = declare(inquiry, variable, &global);
+    struct type_node *type = declare(inquiry, variable, &global);
     trace(inquiry->decoding.memory, variable, &global);
     if (global.init == INIT_STATIC || (inquiry->fold && !global.blocker))
         evaluate(inquiry, variable, type, &global);

@@ -20,8 +20,7 @@ static char *global_name(struct units *units, LLVMValueRef global)
 {
     di_node variable = LLVMIsAGlobalVariable(global) ? debug_variable_of(global) : NULL;
     struct unit *unit = variable ? unit_of(units, global) : NULL;
-    const char *name =
-        unit ? identity_variable_name(&unit_debug(units, unit)->scan, variable) : NULL;
+    const char *name = unit ? source_variable_name(&unit_debug(units, unit)->scan, variable) : NULL;
     return name ? g_strdup(name) : demangle(ir_name(global), false);
 }
 
@@ -113,9 +112,9 @@ static cJSON *scalar_json(struct decoder *decoder, struct value value, enum enco
     return is_flag ? cJSON_CreateBool(*digits == '1') : json_decimal(digits);
 }
 
-static enum encoding encoding_of(const struct source_type *type)
+static enum encoding encoding_of(const struct type_node *type)
 {
-    switch (di_encoding(type->node)) {
+    switch (type->encoding) {
     case DW_ATE_signed:
     case DW_ATE_signed_char:
     case DW_ATE_signed_fixed:
@@ -150,7 +149,7 @@ static LLVMTypeRef real_type(const struct decoder *decoder, const char *name, un
     return bits == 128 ? LLVMFP128TypeInContext(context) : NULL;
 }
 
-static cJSON *decode_real(struct decoder *decoder, const struct source_type *type, guint64 bit,
+static cJSON *decode_real(struct decoder *decoder, const struct type_node *type, guint64 bit,
                           unsigned bits)
 {
     LLVMTypeRef real = real_type(decoder, type->name ? type->name : "", bits);
@@ -159,7 +158,7 @@ static cJSON *decode_real(struct decoder *decoder, const struct source_type *typ
     return scalar_json(decoder, image_read(decoder->image, bit / 8, real), ENCODING_REAL);
 }
 
-static cJSON *decode_basic(struct decoder *decoder, struct source_type *type, guint64 bit,
+static cJSON *decode_basic(struct decoder *decoder, struct type_node *type, guint64 bit,
                            unsigned bits)
 {
     enum encoding encoding = encoding_of(type);
@@ -173,11 +172,11 @@ static cJSON *decode_basic(struct decoder *decoder, struct source_type *type, gu
     return json;
 }
 
-static cJSON *decode_pointer(struct decoder *decoder, const struct source_type *type, guint64 bit,
+static cJSON *decode_pointer(struct decoder *decoder, const struct type_node *type, guint64 bit,
                              unsigned bits)
 {
     unsigned word = LLVMPointerSize(decoder->target->layout) * 8;
-    bool to_member = type->tag == DW_TAG_ptr_to_member_type;
+    bool to_member = type->tag == TAG_PTR_TO_MEMBER;
     if (to_member && bits == 2 * word) {
         cJSON *json = cJSON_CreateObject();
         json_put(json, "function", decode_pointer(decoder, type, bit, word));
@@ -190,16 +189,16 @@ static cJSON *decode_pointer(struct decoder *decoder, const struct source_type *
     return scalar_json(decoder, value, to_member ? ENCODING_SIGNED : ENCODING_UNSIGNED);
 }
 
-static cJSON *decode_enum(struct decoder *decoder, struct source_type *type, guint64 bit,
+static cJSON *decode_enum(struct decoder *decoder, struct type_node *type, guint64 bit,
                           unsigned bits)
 {
-    struct source_type *base = source_bare(type->base);
+    struct type_node *base = node_bare(type->base);
     enum encoding encoding = base ? encoding_of(base) : ENCODING_SIGNED;
     struct value value = decoder_read_integer(decoder, bit, bits);
     if (value.constant && LLVMIsAConstantInt(value.constant)) {
         g_autofree char *digits =
             integer_digits(decoder->target, value.constant, encoding == ENCODING_SIGNED);
-        EACH_RECORD(const struct source_member, member, type->members, type->member_count)
+        EACH_RECORD(const struct node_member, member, type->members, type->member_count)
             if (g_strcmp0(member->value, digits) == 0) {
                 cJSON_AddStringToObject(decoder->result.enumerators, decoder->path->str,
                                         member->name);
@@ -209,7 +208,7 @@ static cJSON *decode_enum(struct decoder *decoder, struct source_type *type, gui
     return scalar_json(decoder, value, encoding == ENCODING_SIGNED ? encoding : ENCODING_UNSIGNED);
 }
 
-cJSON *decode_leaf(struct decoder *decoder, struct source_type *type, guint64 bit,
+cJSON *decode_leaf(struct decoder *decoder, struct type_node *type, guint64 bit,
                    unsigned field_bits)
 {
     bool is_null_type = g_strcmp0(type->name, "decltype(nullptr)") == 0;

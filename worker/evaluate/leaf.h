@@ -24,7 +24,7 @@ bool decoder_holds_bits(const struct decoder *decoder, guint64 bit, guint64 bits
 struct value decoder_read_integer(struct decoder *decoder, guint64 bit, unsigned bits);
 
 /* `type` is bare, and neither a record nor an array. `field_bits` is 0 but for a bit-field. */
-cJSON *decode_leaf(struct decoder *decoder, struct source_type *type, guint64 bit,
+cJSON *decode_leaf(struct decoder *decoder, struct type_node *type, guint64 bit,
                    unsigned field_bits);
 cJSON *decode_ir_leaf(struct decoder *decoder, LLVMTypeRef type, guint64 offset);
 #endif

@@ -110,7 +110,7 @@ void variables_add_named(GArray *variables, struct units *units, struct unit *un
         EACH_OPERAND(entry, di_part(compile_unit, DI_GLOBALS)) {
             di_node node = di_part(entry.node, DI_ENTITY),
                     expression = di_part(entry.node, DI_EXTRA);
-            const char *full = identity_variable_name(scan, node);
+            const char *full = source_variable_name(scan, node);
             if (!full || !name_ends_with(full, name))
                 continue;
             g_autoptr(GArray) pieces = pieces_of(unit->module, node);

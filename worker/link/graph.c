@@ -19,7 +19,7 @@ struct pending {
 };
 
 struct reader {
-    struct graph *graph;
+    struct debug_graph *graph;
     GHashTable *files;
     GHashTable *visited; /* one more than the vertex, by metadata; so 0 for ITSELF */
     GArray *pending;
@@ -207,16 +207,16 @@ static unsigned attachment_kind(LLVMContextRef context, const char *name)
     return LLVMGetMDKindIDInContext(context, name, strlen(name));
 }
 
-struct graph *graph_read(const GPtrArray *modules)
+struct debug_graph *debug_graph_read(const GPtrArray *modules)
 {
     LLVMContextRef context = LLVMGetModuleContext(modules->pdata[0]);
-    struct graph *graph = g_new(struct graph, 1);
-    *graph = (struct graph){g_array_new(false, false, sizeof(struct vertex)),
-                            g_array_new(false, false, sizeof(struct edge)),
-                            ARRAY_OF(struct named),
-                            ARRAY_OF(struct named),
-                            ARRAY_OF(struct attachment),
-                            attachment_kind(context, "heapallocsite")};
+    struct debug_graph *graph = g_new(struct debug_graph, 1);
+    *graph = (struct debug_graph){g_array_new(false, false, sizeof(struct vertex)),
+                                  g_array_new(false, false, sizeof(struct edge)),
+                                  ARRAY_OF(struct named),
+                                  ARRAY_OF(struct named),
+                                  ARRAY_OF(struct attachment),
+                                  attachment_kind(context, "heapallocsite")};
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) pending = g_array_new(false, false, sizeof(struct pending));
@@ -228,7 +228,7 @@ struct graph *graph_read(const GPtrArray *modules)
     return graph;
 }
 
-void graph_free(struct graph *graph)
+void debug_graph_free(struct debug_graph *graph)
 {
     g_array_unref(graph->vertices);
     g_array_unref(graph->edges);

@@ -43,19 +43,19 @@ struct attachment {
     guint32 vertex;
 };
 
-typedef struct graph {
+typedef struct debug_graph {
     GArray *vertices; /* a pointer or part comes after the pointers and parts that it leads to */
     GArray *edges;
     GArray *records, *declarations; /* struct named */
     GArray *attachments;
     unsigned allocation_kind; /* the kind of metadata that calls have their type under */
-} graph;
+} debug_graph;
 
 /* The order of the vertices follows from the modules alone. Labels may hash addresses, so only
  * their equality means anything. */
-struct graph *graph_read(const GPtrArray *modules);
-void graph_free(struct graph *graph);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(graph, graph_free)
+struct debug_graph *debug_graph_read(const GPtrArray *modules);
+void debug_graph_free(struct debug_graph *graph);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(debug_graph, debug_graph_free)
 
 #define EACH_EDGE(item, graph, vertex)                                            \
     EACH_RECORD(const struct edge, item,                                          \

@@ -24,7 +24,7 @@ struct namesakes {
 };
 
 struct colouring {
-    const struct graph *graph;
+    const struct debug_graph *graph;
     const struct vertex *vertices;
     hash_id *colours;
     guint32 *record_names, *declared_names; /* positions in `namesakes`; 0 stands for no name */
@@ -172,7 +172,7 @@ static guint32 first_of_colour(GHashTable *firsts, hash_id colour, guint32 verte
 /* New: for each vertex, the copy that stays. */
 static guint32 *choose_copies(const struct colouring *state)
 {
-    const struct graph *graph = state->graph;
+    const struct debug_graph *graph = state->graph;
     guint32 count = graph->vertices->len, *chosen = g_new(guint32, count);
     g_autoptr(GHashTable) firsts = id_table_new(NULL);
     for (guint32 i = 0; i < count; i++)
@@ -219,7 +219,7 @@ static void reattach(const struct colouring *state, const guint32 *chosen)
 
 void share_debug_types(const GPtrArray *modules)
 {
-    g_autoptr(graph) types = graph_read(modules);
+    g_autoptr(debug_graph) types = debug_graph_read(modules);
     g_autoptr(GArray) namesakes = ARRAY_OF(struct namesakes);
     g_autoptr(GHashTable) numbers = id_table_new(NULL);
     g_array_append_vals(namesakes, &(struct namesakes){.declared = NO_VERTEX}, 1);

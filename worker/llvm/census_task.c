@@ -37,7 +37,7 @@ static struct tally *tally_of_scope(struct census *census, LLVMMetadataRef scope
     const struct source_file *file = scan_file(scan, LLVMDIScopeGetFile(function->node));
     tally =
         tally_at(census,
-                 (struct tally){identity_qualify(scan, function->node, name),
+                 (struct tally){source_qualify(scan, function->node, name),
                                 NULL,
                                 {file ? file->path : NULL, LLVMDISubprogramGetLine(function->node)},
                                 0},
@@ -51,9 +51,10 @@ static struct tally *tally_of_function(struct census *census, LLVMValueRef funct
     const char *symbol = ir_name(function);
     struct tally *tally = tally_of_scope(census, LLVMGetSubprogram(function));
     if (!tally)
-        tally = tally_at(census,
-                         (struct tally){.name = scan_keep(census->scan, demangle(symbol, false))},
-                         symbol);
+        tally = tally_at(
+            census,
+            (struct tally){.name = graph_keep(census->scan->graph, demangle(symbol, false))},
+            symbol);
     if (!tally->symbol || strcmp(symbol, tally->symbol) < 0)
         tally->symbol = symbol;
     return tally;

@@ -1,27 +1,27 @@
 /* One module in, facts out. */
 #include <string.h>
 
+#include "common/error.h"
 #include "common/task/serve.h"
 #include "model/content.h"
 #include "toolchain/object.h"
 #include "worker/llvm/ir/load.h"
 #include "worker/llvm/scan/discover.h"
-#include "worker/llvm/scan/identity.h"
 #include "worker/llvm/scan/ir_facts.h"
+#include "worker/llvm/scan/source.h"
 #include "worker/llvm/scan/symbol_facts.h"
-#include "worker/llvm/scan/type_facts.h"
 #include "worker/llvm/tasks.h"
 #include "worker/llvm/usage/usage.h"
 
-static struct scan_memory *memory_for(guint64 batch)
+static struct batch_memory *memory_for(guint64 batch)
 {
-    static struct scan_memory memory;
+    static struct batch_memory memory;
     static guint64 current_batch;
     if (memory.sent && batch == current_batch)
         return &memory;
     if (memory.sent)
-        scan_memory_clear(&memory);
-    scan_memory_init(&memory);
+        batch_memory_clear(&memory);
+    batch_memory_init(&memory);
     current_batch = batch;
     return &memory;
 }
@@ -59,8 +59,8 @@ static void describe(struct scan *scan, struct module_facts *facts)
     facts->data_layout = unless_empty(LLVMGetDataLayoutStr(scan->module));
     facts->language = unit ? language_of(unit) : NULL;
     facts->debug_info = di_describes_types(unit);
-    scan->is_rust = g_strcmp0(facts->language, "rust") == 0;
-    scan->optimized |= scan->is_rust; /* rustc always addresses fields by byte offsets */
+    scan->graph->is_rust = g_strcmp0(facts->language, "rust") == 0;
+    scan->optimized |= scan->graph->is_rust; /* rustc always addresses fields by byte offsets */
     facts->precision = scan->optimized ? PRECISION_INFERRED : PRECISION_EXACT;
     if (!facts->debug_info)
         facts->precision = PRECISION_NONE;
@@ -68,24 +68,23 @@ static void describe(struct scan *scan, struct module_facts *facts)
 
 /* `facts` has what does not come from the module itself. */
 static bool answer_with_facts(LLVMModuleRef module, const char *path, guint64 batch,
-                              struct module_facts facts)
+                              const GPtrArray *former_paths, struct module_facts facts)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     struct scan scan;
     scan_open(&scan, module, folder, memory_for(batch));
+    scan.builder.former_paths = former_paths;
     discover_module(&scan);
     describe(&scan, &facts);
-    identity_assign(&scan);
+    identity_assign(scan.graph);
     discover_ties(&scan);
-    type_facts_write(&scan);
-    /* It finds more ties, so it comes before the IR types. */
-    g_autoptr(GBytes) usage = facts.usage = usage_facts(&scan);
-    ir_facts_write(&scan);
-    g_autoptr(GBytes) symbols = facts.symbols = symbol_facts(&scan);
-    id_set_normalize(scan.items);
-    g_autoptr(GBytes) items = facts.items =
-        g_bytes_new(scan.items->data, scan.items->len * sizeof(hash_id));
-    g_autoptr(GBytes) shared = facts.shared = pack_finish(&scan.shared);
+    builder_add_graph(&scan.builder);
+    g_autoptr(GArray) packs = facts.packs = fact_packs_new();
+    FACT_BYTES(packs, FACTS_USAGE) = usage_facts(&scan);
+    ir_facts_write(&scan); /* after the usage, which finds more ties */
+    FACT_BYTES(packs, FACTS_SYMBOLS) = symbol_facts(&scan);
+    FACT_BYTES(packs, FACTS_ITEMS) = builder_items(&scan.builder);
+    g_autoptr(GBytes) shared = facts.shared = pack_finish(&scan.builder.shared);
     task_answer(&facts);
     scan_close(&scan);
     return true;
@@ -113,6 +112,23 @@ bool run_scan(const void *message, GError **error)
     g_autofree char *content = g_strconcat(of_input, of_bitcode, NULL);
     struct module_facts facts = {content, .warning = warning,
                                  .bitcode_size = g_bytes_get_size(bitcode)};
-    return answer_with_facts(loaded.module, request->path, request->batch, facts) &&
+    return answer_with_facts(loaded.module, request->path, request->batch, NULL, facts) &&
            (!request->keep_in || content_keep(request->keep_in, content, bitcode, error));
+}
+
+bool run_rescan(const void *message, GError **error)
+{
+    const struct rescan_request *request = message;
+    task_limit_memory();
+    g_autoptr(ir_context) context = ir_context_new();
+    LLVMModuleRef module = ir_load_kept(context, &request->module, error);
+    if (!module) {
+        (*error)->code = ERROR_INPUT; /* it costs only this module */
+        return false;
+    }
+    g_autoptr(GPtrArray) former_paths = text_item_strings(request->former_paths);
+    g_autofree char *content =
+        g_strndup(request->module.content, strcspn(request->module.content, "."));
+    return answer_with_facts(module, request->module.path, request->batch, former_paths,
+                             (struct module_facts){.content = content});
 }

@@ -5,6 +5,7 @@
 #include "model/tasks.h"
 
 bool run_scan(const void *request, GError **error);
+bool run_rescan(const void *request, GError **error);
 bool run_verify(const void *request, GError **error);
 bool run_opcode_list(const void *request, GError **error);
 bool run_census(const void *request, GError **error);

@@ -6,7 +6,7 @@ struct debug_view *debug_view_of_names(LLVMModuleRef module, const char *path)
 {
     struct debug_view *view = g_new0(struct debug_view, 1);
     view->folder = g_path_get_dirname(path);
-    scan_memory_init(&view->memory);
+    batch_memory_init(&view->memory);
     scan_open(&view->scan, module, view->folder, &view->memory);
     return view;
 }
@@ -23,21 +23,21 @@ struct debug_view *debug_view_new(LLVMModuleRef module, const char *path)
     EACH_FUNCTION(function, module)
         source_visit(scan, LLVMGetSubprogram(function));
     source_settle(scan);
-    identity_assign(scan);
+    identity_assign(scan->graph);
     return view;
 }
 
 void debug_view_free(struct debug_view *view)
 {
     scan_close(&view->scan);
-    scan_memory_clear(&view->memory);
+    batch_memory_clear(&view->memory);
     g_free(view->folder);
     g_free(view);
 }
 
-struct source_type *debug_view_definition(struct debug_view *view, hash_id key)
+struct type_node *debug_view_definition(struct debug_view *view, hash_id key)
 {
-    EACH_POINTER(struct source_type, type, view->scan.types)
+    EACH_POINTER(struct type_node, type, view->scan.graph->types)
         if (type->key == key && type->flags & TYPE_DEFINED)
             return type;
     return NULL;

@@ -1,11 +1,11 @@
 /* worker/llvm/scan/debug_view.h: the source types and names of one module, as a scan sees them. */
 #ifndef TL_WORKER_LLVM_SCAN_DEBUG_VIEW_H
 #define TL_WORKER_LLVM_SCAN_DEBUG_VIEW_H
-#include "worker/llvm/scan/identity.h"
+#include "worker/llvm/scan/source.h"
 
 typedef struct debug_view {
     struct scan scan;
-    struct scan_memory memory;
+    struct batch_memory memory;
     char *folder;
 } debug_view;
 
@@ -19,7 +19,7 @@ void debug_view_free(struct debug_view *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(debug_view, debug_view_free)
 
 /* The module's definition of the record with this key, or NULL. */
-struct source_type *debug_view_definition(struct debug_view *view, hash_id key);
+struct type_node *debug_view_definition(struct debug_view *view, hash_id key);
 
 /* The DIGlobalVariable that describes a global variable, or NULL. */
 di_node debug_variable_of(LLVMValueRef global);

@@ -7,7 +7,7 @@ static const struct di_expression *meaning_of(struct scan *scan, LLVMMetadataRef
 {
     struct di_expression *meaning = g_hash_table_lookup(scan->expressions, expression);
     if (!meaning) {
-        meaning = SCAN_NEW(scan, struct di_expression, 1);
+        meaning = GRAPH_NEW(scan->graph, struct di_expression, 1);
         *meaning = di_expression_read(expression);
         g_hash_table_insert(scan->expressions, expression, meaning);
     }
@@ -77,7 +77,7 @@ static void visit_records(struct scan *scan, LLVMValueRef function, LLVMValueRef
         struct binding binding = {
             .value = record.value,
             .function = function,
-            .variable = source_variable(scan, record.variable),
+            .variable = scan_variable(scan, record.variable),
             .location = record.location,
             .in_memory = record.kind == DI_DECLARE,
         };
@@ -148,7 +148,7 @@ static void visit_global(struct scan *scan, LLVMValueRef global)
         visit_constant(scan, initializer);
     g_autoptr(GPtrArray) expressions = di_global_expressions(global);
     EACH_POINTER(struct LLVMOpaqueMetadata, expression, expressions) {
-        struct source_variable *variable = source_variable(scan, di_part(expression, DI_ENTITY));
+        struct source_variable *variable = scan_variable(scan, di_part(expression, DI_ENTITY));
         if (!variable)
             continue;
         variable->symbol = ir_name(global);

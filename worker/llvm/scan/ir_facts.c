@@ -3,9 +3,8 @@
 #include <string.h>
 
 #include "worker/llvm/ir/context.h"
-#include "worker/llvm/scan/identity.h"
 #include "worker/llvm/scan/ir_structs.h"
-#include "worker/llvm/scan/type_facts.h"
+#include "worker/llvm/scan/source.h"
 
 static void print_type(struct scan *scan, LLVMTypeRef type, GString *out);
 
@@ -45,15 +44,15 @@ static void print_type(struct scan *scan, LLVMTypeRef type, GString *out)
 static void write_ir_type(struct scan *scan, const struct ir_struct *ir)
 {
     struct ir_type_record record = {ir->id, ir->bit_size < 0 ? UNKNOWN : ir->bit_size / 8,
-                                    pack_add_text(&scan->shared, ir->name), 0, 0};
+                                    pack_add_text(&scan->builder.shared, ir->name), 0, 0};
     if (ir->bit_size != UNKNOWN && !LLVMIsPackedStruct(ir->type))
         record.align = LLVMABIAlignmentOfType(scan->layout, ir->type);
     if (!LLVMIsOpaqueStruct(ir->type)) {
         g_autoptr(GString) body = g_string_new(NULL);
         print_body(scan, ir->type, body);
-        record.body = pack_add_text(&scan->shared, body->str);
+        record.body = pack_add_text(&scan->builder.shared, body->str);
     }
-    pack_add(&scan->shared, SHARED_IR_TYPES, &record);
+    pack_add(&scan->builder.shared, SHARED_IR_TYPES, &record);
 }
 
 static void write_sighting(struct scan *scan, const struct ir_struct *ir, hash_id source)
@@ -61,28 +60,29 @@ static void write_sighting(struct scan *scan, const struct ir_struct *ir, hash_i
     guint64 parts[] = {ir->id, source, id_of_text(ir->spelling)};
     struct sighting_record record = {id_add_bytes(ID_SIGHTING, parts, sizeof parts), ir->id, source,
                                      0, 0};
-    if (scan_hold(scan, record.id)) {
-        record.spelling = pack_add_text(&scan->shared, ir->spelling);
-        pack_add(&scan->shared, SHARED_SIGHTINGS, &record);
+    if (builder_hold(&scan->builder, record.id)) {
+        record.spelling = pack_add_text(&scan->builder.shared, ir->spelling);
+        pack_add(&scan->builder.shared, SHARED_SIGHTINGS, &record);
     }
 }
 
-static void write_element(struct scan *scan, const struct ir_struct *ir, unsigned position)
+static struct written_member element_of(struct scan *scan, const struct ir_struct *ir,
+                                        unsigned position)
 {
     LLVMTypeRef type = LLVMStructGetTypeAtIndex(ir->type, position);
     const struct ir_struct *inner = ir_struct_of(scan, type);
-    g_autoptr(GString) spelling = g_string_new(NULL);
-    print_type(scan, type, spelling);
     struct member_record record = {
         .target = inner && inner->name ? ir_struct_subject(inner) : 0,
         .bit_offset = LLVMOffsetOfElement(scan->layout, ir->type, position) * 8,
         .bit_size = LLVMABISizeOfType(scan->layout, type) * 8,
-        .type_before = pack_add_text(&scan->shared, spelling->str),
-        .type_after = pack_add_text(&scan->shared, ""),
         .align = LLVMABIAlignmentOfType(scan->layout, type),
         .flags = LLVMGetTypeKind(type) == LLVMArrayTypeKind ? MEMBER_ARRAY : 0,
     };
-    pack_add(&scan->shared, SHARED_MEMBERS, &record);
+    GString *spelling = g_string_new(NULL);
+    print_type(scan, type, spelling);
+    struct verbatim text = {graph_keep(scan->graph, g_string_free(spelling, false)), "", NULL};
+    return (struct written_member){
+        record, .type = node_verbatim(scan->graph, text, record.target, record.flags, UNKNOWN)};
 }
 
 static enum type_kind kind_of(const struct ir_struct *ir)
@@ -95,8 +95,8 @@ static enum type_kind kind_of(const struct ir_struct *ir)
 static void write_as_type(struct scan *scan, const struct ir_struct *ir)
 {
     hash_id id = ir_struct_subject(ir);
-    type_facts_define(scan, id, NULL, 0);
-    if (!scan_first_sending(scan, id))
+    builder_define(&scan->builder, id, NULL, 0);
+    if (!builder_first_sending(&scan->builder, id))
         return;
     bool sized = ir->bit_size != UNKNOWN;
     struct type_record record = {
@@ -105,24 +105,25 @@ static void write_as_type(struct scan *scan, const struct ir_struct *ir)
         .nameless = ir->id,
         .ir_name = ir->ir_name,
         .bit_size = ir->bit_size,
-        .name = strcmp(ir->bare, "anon") != 0 ? pack_add_text(&scan->shared, ir->bare) : 0,
-        .first_member = scan->shared.sections[SHARED_MEMBERS]->len,
-        .member_count = sized ? LLVMCountStructElementTypes(ir->type) : 0,
+        .name = strcmp(ir->bare, "anon") != 0 ? pack_add_text(&scan->builder.shared, ir->bare) : 0,
         .kind = kind_of(ir),
         .flags = TYPE_FROM_IR | (sized ? TYPE_DEFINED : 0),
     };
-    for (unsigned i = 0; i < record.member_count; i++)
-        write_element(scan, ir, i);
-    pack_add(&scan->shared, SHARED_TYPES, &record);
+    g_autoptr(GArray) members = ARRAY_OF(struct written_member);
+    for (unsigned i = 0; sized && i < LLVMCountStructElementTypes(ir->type); i++) {
+        struct written_member element = element_of(scan, ir, i);
+        g_array_append_val(members, element);
+    }
+    builder_add_type(&scan->builder, record, members);
 }
 
 void ir_facts_write(struct scan *scan)
 {
     EACH_POINTER(const struct ir_struct, ir, scan->ir_struct_list) {
-        if (scan_first_sending(scan, ir->id))
+        if (builder_first_sending(&scan->builder, ir->id))
             write_ir_type(scan, ir);
         for (const GSList *at = ir->sources; at; at = at->next)
-            write_sighting(scan, ir, identity_subject(scan, at->data));
+            write_sighting(scan, ir, identity_subject(scan->graph, at->data));
         if (!ir->sources)
             write_sighting(scan, ir, 0);
         if (!ir->sources && ir->name && !ir->is_base)

@@ -4,7 +4,7 @@
 
 #include "model/name.h"
 #include "worker/llvm/ir/context.h"
-#include "worker/llvm/scan/identity.h"
+#include "worker/llvm/scan/source.h"
 
 #define BASE_SUFFIX ".base"
 
@@ -38,8 +38,8 @@ static void name_struct(struct scan *scan, struct ir_struct *ir)
     g_autofree char *name = name_without_suffix(spelling);
     ir->is_base = g_str_has_suffix(name, BASE_SUFFIX) && strchr(name, '.') != strrchr(name, '.');
     name[strlen(name) - (ir->is_base ? strlen(BASE_SUFFIX) : 0)] = '\0';
-    const char *stem = scan_keep(scan, name_without_suffix(name));
-    ir->name = ir->is_base ? scan_keep(scan, g_strconcat(stem, BASE_SUFFIX, NULL)) : stem;
+    const char *stem = graph_keep(scan->graph, name_without_suffix(name));
+    ir->name = ir->is_base ? graph_keep(scan->graph, g_strconcat(stem, BASE_SUFFIX, NULL)) : stem;
     bool prefixed = g_str_has_prefix(stem, "struct.") || g_str_has_prefix(stem, "class.") ||
                     g_str_has_prefix(stem, "union.");
     ir->bare = prefixed ? strchr(stem, '.') + 1 : stem;
@@ -48,7 +48,7 @@ static void name_struct(struct scan *scan, struct ir_struct *ir)
 
 static struct ir_struct *note_struct(struct scan *scan, LLVMTypeRef type)
 {
-    struct ir_struct *ir = SCAN_NEW(scan, struct ir_struct, 1);
+    struct ir_struct *ir = GRAPH_NEW(scan->graph, struct ir_struct, 1);
     ir->type = type;
     g_hash_table_insert(scan->ir_structs, type, ir);
     g_ptr_array_add(scan->ir_struct_list, ir);
@@ -74,9 +74,9 @@ struct ir_struct *ir_struct_of(struct scan *scan, LLVMTypeRef type)
     return ir ? ir : note_struct(scan, type);
 }
 
-bool ir_struct_matches(const struct ir_struct *ir, const struct source_type *source)
+bool ir_struct_matches(const struct ir_struct *ir, const struct type_node *source)
 {
-    if (!source_is_record(source) || !ir->name ||
+    if (!node_is_record(source) || !ir->name ||
         (ir->ir_name != source->ir_name && ir->ir_name != source->ir_name_in_crate))
         return false;
     bool sizeless =
@@ -86,11 +86,11 @@ bool ir_struct_matches(const struct ir_struct *ir, const struct source_type *sou
 }
 
 static void tie_members(struct scan *scan, const struct ir_struct *ir,
-                        const struct source_type *source)
+                        const struct type_node *source)
 {
-    EACH_RECORD(struct source_member, member, source->members, source->member_count) {
+    EACH_RECORD(struct node_member, member, source->members, source->member_count) {
         if (member->bit_offset < 0 || member->bit_offset > ir->bit_size ||
-            !source_is_record(source_element(member->type)))
+            !node_is_record(node_element(member->type)))
             continue;
         unsigned count = LLVMCountStructElementTypes(ir->type);
         guint64 offset = member->bit_offset / 8;
@@ -100,22 +100,22 @@ static void tie_members(struct scan *scan, const struct ir_struct *ir,
             LLVMTypeRef element = LLVMStructGetTypeAtIndex(ir->type, at);
             const struct ir_struct *inner = ir_struct_of(scan, element);
             /* A union's one element is only one of its arms, but a name settles which. */
-            if (inner && (inner->name || source->tag != DW_TAG_union_type))
+            if (inner && (inner->name || source->tag != TAG_UNION))
                 ir_struct_tie(scan, element, member->type);
         }
     }
 }
 
-void ir_struct_tie(struct scan *scan, LLVMTypeRef type, struct source_type *source)
+void ir_struct_tie(struct scan *scan, LLVMTypeRef type, struct type_node *source)
 {
     struct ir_struct *ir = ir_struct_of(scan, type);
     /* A partly filled array is a literal struct of its elements and zeros. */
-    bool spelled_out = ir && !ir->name && source_bare(source) != source_element(source);
-    source = source_element(source);
-    if (!ir || !source_is_record(source) || g_slist_find(ir->sources, source) ||
+    bool spelled_out = ir && !ir->name && node_bare(source) != node_element(source);
+    source = node_element(source);
+    if (!ir || !node_is_record(source) || g_slist_find(ir->sources, source) ||
         (ir->name && !ir_struct_matches(ir, source)))
         return;
-    GSList *entry = SCAN_NEW(scan, GSList, 1);
+    GSList *entry = GRAPH_NEW(scan->graph, GSList, 1);
     *entry = (GSList){source, ir->sources};
     ir->sources = entry;
     if (spelled_out && ir->bit_size > source->bit_size)
@@ -125,14 +125,14 @@ void ir_struct_tie(struct scan *scan, LLVMTypeRef type, struct source_type *sour
         tie_members(scan, ir, source);
 }
 
-static struct source_type *only_match(struct scan *scan, const struct ir_struct *ir)
+static struct type_node *only_match(struct scan *scan, const struct ir_struct *ir)
 {
-    struct source_type *found = NULL;
-    for (const GSList *at = identity_records_named(scan, ir->ir_name); at; at = at->next) {
-        struct source_type *source = source_bare(at->data);
+    struct type_node *found = NULL;
+    for (const GSList *at = identity_records_named(scan->graph, ir->ir_name); at; at = at->next) {
+        struct type_node *source = node_bare(at->data);
         if (!ir_struct_matches(ir, source))
             continue;
-        if (found && identity_subject(scan, found) != identity_subject(scan, source))
+        if (found && identity_subject(scan->graph, found) != identity_subject(scan->graph, source))
             return NULL;
         found = source;
     }
@@ -149,7 +149,7 @@ void ir_structs_tie_by_name(struct scan *scan)
     }
 }
 
-struct source_type *ir_struct_source(const struct ir_struct *ir)
+struct type_node *ir_struct_source(const struct ir_struct *ir)
 {
     return ir->name && ir->sources && !ir->sources->next ? ir->sources->data : NULL;
 }

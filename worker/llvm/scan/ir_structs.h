@@ -12,23 +12,23 @@ struct ir_struct {
     hash_id ir_name;
     gint64 bit_size;
     bool is_base;    /* clang's form of a class without its tail padding and virtual bases */
-    GSList *sources; /* struct source_type */
+    GSList *sources; /* struct type_node */
 };
 
 /* Notes every struct in `type`, and returns the one that it is, or is an array of, or NULL. */
 struct ir_struct *ir_struct_of(struct scan *scan, LLVMTypeRef type);
 
 /* Whether a named struct could be LLVM's form of this record. */
-bool ir_struct_matches(const struct ir_struct *ir, const struct source_type *source);
+bool ir_struct_matches(const struct ir_struct *ir, const struct type_node *source);
 
 /* Notes that an object of `type` is a `source`, if they match, and the same for their members. */
-void ir_struct_tie(struct scan *scan, LLVMTypeRef type, struct source_type *source);
+void ir_struct_tie(struct scan *scan, LLVMTypeRef type, struct type_node *source);
 
 /* Ties each struct that is still loose to the only record of its name and size. */
 void ir_structs_tie_by_name(struct scan *scan);
 
 /* The one source type of a named struct, or NULL. */
-struct source_type *ir_struct_source(const struct ir_struct *ir);
+struct type_node *ir_struct_source(const struct ir_struct *ir);
 
 /* The subject for a struct that has no source type in this module. */
 hash_id ir_struct_subject(const struct ir_struct *ir);

@@ -7,7 +7,7 @@ static void *struct_for(struct scan *scan, di_node node, size_t size)
 {
     di_node *made = g_hash_table_lookup(scan->nodes, node);
     if (!made) {
-        made = scan_allocate(scan, size);
+        made = graph_allocate(scan->graph, size);
         *made = node;
         g_hash_table_insert(scan->nodes, node, made);
         g_ptr_array_add(scan->pending, made);
@@ -15,18 +15,18 @@ static void *struct_for(struct scan *scan, di_node node, size_t size)
     return made;
 }
 
-struct source_type *source_type(struct scan *scan, di_node node)
+struct type_node *scan_type(struct scan *scan, di_node node)
 {
-    return di_is_type(node) ? struct_for(scan, node, sizeof(struct source_type)) : NULL;
+    return di_is_type(node) ? struct_for(scan, node, sizeof(struct type_node)) : NULL;
 }
 
-struct source_function *source_function(struct scan *scan, di_node node)
+struct source_function *scan_function(struct scan *scan, di_node node)
 {
     bool is_function = di_kind(node) == LLVMDISubprogramMetadataKind;
     return is_function ? struct_for(scan, node, sizeof(struct source_function)) : NULL;
 }
 
-struct source_variable *source_variable(struct scan *scan, di_node node)
+struct source_variable *scan_variable(struct scan *scan, di_node node)
 {
     LLVMMetadataKind kind = di_kind(node);
     bool is_variable =
@@ -36,14 +36,13 @@ struct source_variable *source_variable(struct scan *scan, di_node node)
 
 void source_visit(struct scan *scan, di_node node)
 {
-    if (node && !source_type(scan, node) && !source_function(scan, node) &&
-        !source_variable(scan, node))
+    if (node && !scan_type(scan, node) && !scan_function(scan, node) && !scan_variable(scan, node))
         struct_for(scan, node, sizeof node);
 }
 
 struct source_function *source_function_of(struct scan *scan, LLVMValueRef function)
 {
-    return source_function(scan, LLVMGetSubprogram(function));
+    return scan_function(scan, LLVMGetSubprogram(function));
 }
 
 struct source_function *source_function_around(struct scan *scan, LLVMMetadataRef scope)
@@ -51,18 +50,43 @@ struct source_function *source_function_around(struct scan *scan, LLVMMetadataRe
     di_node node = scope;
     for (int depth = 0; node && di_kind(node) != LLVMDISubprogramMetadataKind; depth++)
         node = depth < 16 * DEEPEST_TYPE ? di_part(node, DI_SCOPE) : NULL;
-    return source_function(scan, node);
+    return scan_function(scan, node);
 }
 
-static struct source_type *type_part(struct scan *scan, di_node node)
+static enum scope_kind scope_kind_of(di_node node)
 {
-    return source_type(scan, di_part(node, DI_TYPE));
+    switch (di_kind(node)) {
+    case LLVMDINamespaceMetadataKind:
+        return SCOPE_NAMESPACE;
+    case LLVMDISubprogramMetadataKind:
+        return SCOPE_FUNCTION;
+    default:
+        return di_is_type(node) ? SCOPE_TYPE : SCOPE_BLOCK;
+    }
 }
 
-static struct source_member read_member(struct scan *scan, di_node node)
+static struct scope *scope_around(struct scan *scan, di_node inner, int depth)
+{
+    di_node node = depth <= DEEPEST_TYPE ? di_part(inner, DI_SCOPE) : NULL;
+    struct scope *scope = node ? g_hash_table_lookup(scan->scopes, node) : NULL;
+    if (scope || !node)
+        return scope;
+    scope = GRAPH_NEW(scan->graph, struct scope, 1);
+    g_hash_table_insert(scan->scopes, node, scope);
+    *scope = (struct scope){scope_kind_of(node), di_text(node, DI_NAME),
+                            scope_around(scan, node, depth + 1), .type = scan_type(scan, node)};
+    return scope;
+}
+
+static struct type_node *type_part(struct scan *scan, di_node node)
+{
+    return scan_type(scan, di_part(node, DI_TYPE));
+}
+
+static struct node_member read_member(struct scan *scan, di_node node)
 {
     LLVMDIFlags flags = LLVMDITypeGetFlags(node);
-    struct source_member member = {
+    struct node_member member = {
         .name = di_text(node, DI_NAME),
         .type = type_part(scan, node),
         .bit_offset = bits_or_unknown(LLVMDITypeGetOffsetInBits(node)),
@@ -73,6 +97,7 @@ static struct source_member read_member(struct scan *scan, di_node node)
     if (LLVMGetDINodeTag(node) == DW_TAG_inheritance) {
         /* The "offset" of a virtual base is a slot of the vtable. */
         member.kind = flags & LLVMDIFlagVirtual ? MEMBER_VIRTUAL_BASE : MEMBER_BASE;
+        member.vtable_slot = member.kind == MEMBER_BASE ? 0 : LLVMDITypeGetOffsetInBits(node);
         member.bit_offset = member.kind == MEMBER_BASE ? member.bit_offset : UNKNOWN;
         member.bit_size = UNKNOWN;
     } else if (flags & LLVMDIFlagArtificial && member.name &&
@@ -87,26 +112,26 @@ static void read_variants(struct scan *scan, di_node part, GArray *members)
 {
     di_node tag = di_part(part, DI_DISCRIMINATOR);
     if (di_kind(tag) == LLVMDIDerivedTypeMetadataKind) {
-        struct source_member member = read_member(scan, tag);
+        struct node_member member = read_member(scan, tag);
         member.name = member.name ? member.name : "<tag>";
         g_array_append_val(members, member);
     }
     EACH_OPERAND(variant, di_part(part, DI_ELEMENTS)) {
         if (di_kind(variant.node) != LLVMDIDerivedTypeMetadataKind)
             continue;
-        struct source_member member = read_member(scan, variant.node);
+        struct node_member member = read_member(scan, variant.node);
         member.kind = MEMBER_VARIANT;
         if (member.type)
             member.type->flags |= TYPE_VARIANT;
         LLVMValueRef value = di_constant(di_part(variant.node, DI_EXTRA));
         if (value && LLVMIsAConstantInt(value) && LLVMGetIntTypeWidth(LLVMTypeOf(value)) <= 64)
             member.value =
-                scan_keep(scan, g_strdup_printf("%llu", LLVMConstIntGetZExtValue(value)));
+                graph_keep(scan->graph, g_strdup_printf("%llu", LLVMConstIntGetZExtValue(value)));
         g_array_append_val(members, member);
     }
 }
 
-static void read_record_element(struct scan *scan, struct source_type *type, di_node element,
+static void read_record_element(struct scan *scan, struct type_node *type, di_node element,
                                 GArray *members)
 {
     if (!di_is_type(element)) {
@@ -120,10 +145,10 @@ static void read_record_element(struct scan *scan, struct source_type *type, di_
     } else if (flags & LLVMDIFlagStaticMember) {
         type_part(scan, element);
     } else if (tag == DW_TAG_member || tag == DW_TAG_inheritance) {
-        struct source_member member = read_member(scan, element);
+        struct node_member member = read_member(scan, element);
         /* The access is left out where it is the default of a struct or a class. */
         unsigned access = flags & LLVMDIFlagAccessibility;
-        bool public = access ? access == LLVMDIFlagPublic : type->tag != DW_TAG_class_type;
+        bool public = access ? access == LLVMDIFlagPublic : type->tag != TAG_CLASS;
         if (member.kind != MEMBER_FIELD || !public)
             type->flags |= TYPE_NOT_POD;
         g_array_append_val(members, member);
@@ -132,12 +157,12 @@ static void read_record_element(struct scan *scan, struct source_type *type, di_
     }
 }
 
-static struct source_member read_simple_element(struct scan *scan, const struct source_type *type,
-                                                di_node element)
+static struct node_member read_simple_element(struct scan *scan, const struct type_node *type,
+                                              di_node element)
 {
-    struct source_member member = {0};
+    struct node_member member = {0};
     if (type->shape == SHAPE_FUNCTION) {
-        member.type = source_type(scan, element);
+        member.type = scan_type(scan, element);
     } else if (type->shape == SHAPE_ARRAY) {
         long long count;
         member.bit_size = di_number(di_part(element, DI_COUNT), &count) ? count : UNKNOWN;
@@ -148,29 +173,23 @@ static struct source_member read_simple_element(struct scan *scan, const struct 
         struct di_digits digits;
         di_enumerator_value(element, &digits);
         if (member.name && *digits.text)
-            member.value = scan_keep(scan, g_strdup(digits.text));
+            member.value = g_string_chunk_insert(scan->graph->strings, digits.text);
     }
     return member;
 }
 
-static void read_elements(struct scan *scan, struct source_type *type)
+static void read_elements(struct scan *scan, struct type_node *type)
 {
     GArray *members = g_array_set_size(scan->members_being_read, 0);
-    EACH_OPERAND(element, di_part(type->node, DI_ELEMENTS)) {
+    EACH_OPERAND(element, di_part(type->origin, DI_ELEMENTS)) {
         if (type->shape == SHAPE_RECORD) {
             read_record_element(scan, type, element.node, members);
         } else {
-            struct source_member member = read_simple_element(scan, type, element.node);
+            struct node_member member = read_simple_element(scan, type, element.node);
             g_array_append_val(members, member);
         }
     }
-    type->member_count = members->len;
-    type->members = g_memdup2(members->data, members->len * sizeof *type->members);
-    g_ptr_array_add(scan->allocations, type->members);
-    type->ordered = true;
-    for (unsigned i = 1; i < type->member_count; i++)
-        type->ordered &= type->members[i - 1].bit_offset + MAX(type->members[i - 1].bit_size, 0) <=
-                         type->members[i].bit_offset;
+    node_set_members(scan->graph, type, members);
 }
 
 static enum shape shape_of(LLVMMetadataKind kind, unsigned tag)
@@ -196,11 +215,11 @@ static enum shape shape_of(LLVMMetadataKind kind, unsigned tag)
     }
 }
 
-static const char *basic_name(const struct source_type *type)
+static const char *basic_name(const struct type_node *type)
 {
     if (g_strcmp0(type->name, "_Bool") == 0)
         return "bool"; /* so that C and C++ agree on a shared header */
-    if (g_strcmp0(type->name, "complex") != 0 || di_encoding(type->node) != DW_ATE_complex_float ||
+    if (g_strcmp0(type->name, "complex") != 0 || type->encoding != DW_ATE_complex_float ||
         type->bit_size < 64)
         return type->name;
     if (type->bit_size == 64)
@@ -208,31 +227,65 @@ static const char *basic_name(const struct source_type *type)
     return type->bit_size == 128 ? "_Complex double" : "_Complex long double";
 }
 
-static void read_type(struct scan *scan, struct source_type *type)
+/* Appends to the type's arguments, or with none allocated yet only counts them. */
+static void list_arguments(struct scan *scan, struct type_node *type, di_node parameters,
+                           bool in_pack)
 {
-    LLVMDIFlags flags = LLVMDITypeGetFlags(type->node);
-    type->tag = LLVMGetDINodeTag(type->node);
-    type->shape = shape_of(LLVMGetMetadataKind(type->node), type->tag);
-    type->name = di_text(type->node, DI_NAME);
-    type->bit_size = bits_or_unknown(LLVMDITypeGetSizeInBits(type->node));
-    type->align = LLVMDITypeGetAlignInBits(type->node) / 8;
+    EACH_OPERAND(parameter, parameters) {
+        struct type_node *argument = type_part(scan, parameter.node);
+        if (argument && type->arguments)
+            type->arguments[type->argument_count] = (struct template_argument){argument, in_pack};
+        type->argument_count += argument != NULL;
+        if (!argument && !in_pack)
+            list_arguments(scan, type, di_part(parameter.node, DI_EXTRA), true);
+    }
+}
+
+static void read_arguments(struct scan *scan, struct type_node *type)
+{
+    di_node parameters = di_part(type->origin, DI_TEMPLATE_PARAMETERS);
+    source_visit(scan, parameters);
+    list_arguments(scan, type, parameters, false);
+    if (!type->argument_count)
+        return;
+    type->arguments = GRAPH_NEW(scan->graph, struct template_argument, type->argument_count);
+    type->argument_count = 0;
+    list_arguments(scan, type, parameters, false);
+}
+
+static void read_type(struct scan *scan, struct type_node *type)
+{
+    LLVMDIFlags flags = LLVMDITypeGetFlags(type->origin);
+    type->tag = LLVMGetDINodeTag(type->origin);
+    type->shape = shape_of(LLVMGetMetadataKind(type->origin), type->tag);
+    type->name = di_text(type->origin, DI_NAME);
+    type->bit_size = bits_or_unknown(LLVMDITypeGetSizeInBits(type->origin));
+    type->align = LLVMDITypeGetAlignInBits(type->origin) / 8;
     type->vector = flags & LLVMDIFlagVector;
-    type->base = type_part(scan, type->node);
+    type->base = type_part(scan, type->origin);
+    if (type->shape == SHAPE_FUNCTION)
+        type->encoding = di_calling_convention(type->origin);
+    else
+        type->encoding = di_encoding(type->origin);
     if (type->shape == SHAPE_BASIC)
         type->name = basic_name(type);
-    if (type->tag == DW_TAG_ptr_to_member_type)
-        source_visit(scan, di_part(type->node, DI_EXTRA));
+    if (type->tag == TAG_PTR_TO_MEMBER)
+        type->owner = scan_type(scan, di_part(type->origin, DI_EXTRA));
     if (flags & LLVMDIFlagStaticMember)
-        source_visit(scan, di_part(type->node, DI_SCOPE));
+        source_visit(scan, di_part(type->origin, DI_SCOPE));
     if (type->shape >= SHAPE_RECORD) {
         type->flags |= (flags & LLVMDIFlagFwdDecl ? 0 : TYPE_DEFINED) |
                        (flags & LLVMDIFlagNonTrivial ? TYPE_NOT_POD : 0);
-        source_visit(scan, di_part(type->node, DI_VTABLE_HOLDER));
-        source_visit(scan, di_part(type->node, DI_TEMPLATE_PARAMETERS));
+        source_visit(scan, di_part(type->origin, DI_VTABLE_HOLDER));
+        type->identifier = di_text(type->origin, DI_IDENTIFIER);
+        read_arguments(scan, type);
     }
     if (type->shape >= SHAPE_RECORD || type->shape == SHAPE_TYPEDEF) {
-        source_visit(scan, di_part(type->node, DI_SCOPE));
-        g_ptr_array_add(scan->types, type);
+        source_visit(scan, di_part(type->origin, DI_SCOPE));
+        type->scope = scope_around(scan, type->origin, 0);
+        type->file = scan_file_unheld(scan, LLVMDIScopeGetFile(type->origin));
+        type->line = LLVMDITypeGetLine(type->origin);
+        g_ptr_array_add(scan->graph->types, type);
     }
     if (type->shape >= SHAPE_ARRAY)
         read_elements(scan, type);
@@ -293,37 +346,15 @@ void source_settle(struct scan *scan)
         read_node(scan, g_ptr_array_steal_index_fast(scan->pending, scan->pending->len - 1));
 }
 
-struct source_type *source_bare(struct source_type *type)
+const char *source_qualify(struct scan *scan, di_node node, const char *name)
 {
-    for (int depth = 0; type && (type->shape == SHAPE_TYPEDEF || type->shape == SHAPE_QUALIFIED);
-         depth++)
-        type = depth < DEEPEST_TYPE ? type->base : NULL;
-    return type && type->definition ? type->definition : type;
+    return identity_qualify(scan->graph, scope_around(scan, node, 0), name);
 }
 
-struct source_type *source_element(struct source_type *type)
+const char *source_variable_name(struct scan *scan, di_node variable)
 {
-    type = source_bare(type);
-    for (int depth = 0; type && type->shape == SHAPE_ARRAY; depth++)
-        type = depth < DEEPEST_TYPE ? source_bare(type->base) : NULL;
-    return type;
-}
-
-struct source_type *source_target(struct source_type *type, unsigned *flags)
-{
-    *flags = 0;
-    type = source_bare(type);
-    for (int depth = 0; type && type->shape < SHAPE_RECORD; depth++) {
-        if (type->shape == SHAPE_POINTER)
-            *flags |= MEMBER_POINTER;
-        else if (type->shape == SHAPE_ARRAY && !(*flags & MEMBER_POINTER))
-            *flags |= MEMBER_ARRAY;
-        type = depth < DEEPEST_TYPE ? source_bare(type->base) : NULL;
-    }
-    return type;
-}
-
-bool source_is_record(const struct source_type *type)
-{
-    return type && type->shape == SHAPE_RECORD;
+    /* A static member's class is the scope of its declaration only. */
+    di_node declaration = di_part(variable, DI_DECLARATION);
+    const char *name = di_text(variable, DI_NAME);
+    return name ? source_qualify(scan, declaration ? declaration : variable, name) : NULL;
 }

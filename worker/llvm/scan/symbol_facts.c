@@ -2,9 +2,10 @@
 
 #include <llvm-c/Comdat.h>
 
+#include "model/graph/packed.h"
 #include "model/symbols.h"
 #include "worker/llvm/ir/walk.h"
-#include "worker/llvm/scan/identity.h"
+#include "worker/llvm/scan/source.h"
 
 static enum symbol_linkage linkage_of(LLVMValueRef global)
 {
@@ -70,7 +71,7 @@ static void locate(struct scan *scan, struct symbol_record *record, LLVMMetadata
     record->line = found ? line : 0;
 }
 
-static void describe_variable(struct scan *scan, struct pack_builder *pack, LLVMValueRef global,
+static void describe_variable(struct scan *scan, struct node_writer *nodes, LLVMValueRef global,
                               struct symbol_record *record)
 {
     g_autoptr(GPtrArray) expressions = di_global_expressions(global);
@@ -79,14 +80,16 @@ static void describe_variable(struct scan *scan, struct pack_builder *pack, LLVM
     if (!name)
         return;
     locate(scan, record, LLVMDIVariableGetFile(variable), LLVMDIVariableGetLine(variable));
-    name = identity_variable_name(scan, variable);
+    record->node = node_write(nodes, scan_variable(scan, variable)->type);
+    name = source_variable_name(scan, variable);
     if (strcmp(name, ir_name(global)) != 0)
-        record->source_name = pack_add_text(pack, name);
+        record->source_name = pack_add_text(nodes->pack, name);
 }
 
-static void add_symbol(struct scan *scan, struct pack_builder *pack, LLVMValueRef global,
+static void add_symbol(struct scan *scan, struct node_writer *nodes, LLVMValueRef global,
                        enum symbol_kind kind)
 {
+    struct pack_builder *pack = nodes->pack;
     const char *name = ir_name(global);
     if (!*name || g_str_has_prefix(name, "llvm.") || LLVMGetLinkage(global) == LLVMPrivateLinkage)
         return;
@@ -106,10 +109,12 @@ static void add_symbol(struct scan *scan, struct pack_builder *pack, LLVMValueRe
         .flags = (defined ? SYMBOL_DEFINED : 0) | (LLVMGetFirstUse(global) ? SYMBOL_REFERENCED : 0),
     };
     LLVMMetadataRef function = object && LLVMIsAFunction(object) ? LLVMGetSubprogram(object) : NULL;
-    if (function)
+    if (function) {
         locate(scan, &record, LLVMDIScopeGetFile(function), LLVMDISubprogramGetLine(function));
-    else if (kind == SYMBOL_VARIABLE && defined)
-        describe_variable(scan, pack, global, &record);
+        record.node = node_write(nodes, scan_function(scan, function)->type);
+    } else if (kind == SYMBOL_VARIABLE && defined) {
+        describe_variable(scan, nodes, global, &record);
+    }
     pack_add(pack, SYMBOL_RECORDS, &record);
 }
 
@@ -117,17 +122,16 @@ GBytes *symbol_facts(struct scan *scan)
 {
     struct pack_builder pack;
     pack_builder_init(&pack, &symbols_shape);
+    g_auto(node_writer) nodes = node_writer_of(scan->graph, &pack, REFER_BY_SUBJECT);
     EACH_GLOBAL(global, scan->module)
-        add_symbol(scan, &pack, global, SYMBOL_VARIABLE);
+        add_symbol(scan, &nodes, global, SYMBOL_VARIABLE);
     EACH_FUNCTION(function, scan->module)
-        add_symbol(scan, &pack, function, SYMBOL_FUNCTION);
+        add_symbol(scan, &nodes, function, SYMBOL_FUNCTION);
     for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(scan->module); alias;
          alias = LLVMGetNextGlobalAlias(alias))
-        add_symbol(scan, &pack, alias, SYMBOL_ALIAS);
+        add_symbol(scan, &nodes, alias, SYMBOL_ALIAS);
     for (LLVMValueRef ifunc = LLVMGetFirstGlobalIFunc(scan->module); ifunc;
          ifunc = LLVMGetNextGlobalIFunc(ifunc))
-        add_symbol(scan, &pack, ifunc, SYMBOL_IFUNC);
-    GBytes *bytes = pack_finish(&pack);
-    pack_builder_clear(&pack);
-    return bytes;
+        add_symbol(scan, &nodes, ifunc, SYMBOL_IFUNC);
+    return pack_take(&pack);
 }

@@ -4,8 +4,8 @@
 
 #include "worker/llvm/ir/bits.h"
 #include "worker/llvm/ir/walk.h"
-#include "worker/llvm/scan/identity.h"
 #include "worker/llvm/scan/ir_structs.h"
+#include "worker/llvm/scan/source.h"
 #include "worker/llvm/usage/fields.h"
 #include "worker/llvm/usage/library.h"
 
@@ -24,10 +24,11 @@ hash_id record_ir_use(struct recorder *recorder, const struct site *site, LLVMTy
                       enum use_how how)
 {
     const struct ir_struct *ir = ir_struct_of(recorder->scan, type);
-    struct source_type *source = ir ? ir_struct_source(ir) : NULL;
+    struct type_node *source = ir ? ir_struct_source(ir) : NULL;
     if (!ir || (ir->name && ir->sources && !source))
         return 0;
-    hash_id subject = source ? identity_subject(recorder->scan, source) : ir_struct_subject(ir);
+    hash_id subject =
+        source ? identity_subject(recorder->scan->graph, source) : ir_struct_subject(ir);
     record_use(recorder, site, subject, how)->by_value |= site->global != 0;
     return subject;
 }
@@ -71,7 +72,7 @@ static void touch_scalar(struct walk *walk, LLVMValueRef instruction, LLVMValueR
 }
 
 static void take_address(struct walk *walk, const struct site *site, const struct places *places,
-                         const struct source_type *wanted)
+                         const struct type_node *wanted)
 {
     struct touch touch = {site, ACCESS_ADDRESS, 0, UNKNOWN, ALL_BITS, NULL, wanted};
     fields_record(walk->recorder, places, &touch);
@@ -82,7 +83,7 @@ static void take_address(struct walk *walk, const struct site *site, const struc
 }
 
 /* `pointer` goes somewhere that is not followed; `wanted` is what it is expected to point to. */
-static void escape(struct walk *walk, LLVMValueRef pointer, const struct source_type *wanted)
+static void escape(struct walk *walk, LLVMValueRef pointer, const struct type_node *wanted)
 {
     bool computed = ir_opcode(pointer) == LLVMGetElementPtr || LLVMIsAGlobalVariable(pointer);
     if (!computed && !(wanted && walk->scan->optimized && !LLVMIsAConstant(pointer)))
@@ -92,16 +93,16 @@ static void escape(struct walk *walk, LLVMValueRef pointer, const struct source_
     take_address(walk, &walk->site, &places, wanted);
 }
 
-static void note_allocation(struct walk *walk, LLVMValueRef value, struct source_type *pointer_type)
+static void note_allocation(struct walk *walk, LLVMValueRef value, struct type_node *pointer_type)
 {
-    struct source_type *type = source_element(pointee_of(pointer_type));
-    if (!source_is_record(type))
+    struct type_node *type = node_element(node_pointee(pointer_type));
+    if (!node_is_record(type))
         return;
     struct site site = site_in_code(walk->scan, walk->function, LLVMInstructionGetDebugLoc(value));
     record_type_use(walk->recorder, &site, type, HOW_ALLOCATION);
     if (library_allocation(value) == ALLOCATES_ZEROS)
         record_access(walk->recorder, &site,
-                      (struct access_record){identity_subject(walk->scan, type),
+                      (struct access_record){identity_subject(walk->scan->graph, type),
                                              .kind = ACCESS_WRITE,
                                              .flags = ACCESS_WHOLE | ACCESS_IMPLIED});
 }
@@ -112,8 +113,8 @@ static void visit_store(struct walk *walk, LLVMValueRef store)
     touch_scalar(walk, store, pointer, LLVMTypeOf(value), ACCESS_WRITE, bits_written(store));
     if (!ir_is_pointer(value) || LLVMIsAConstantPointerNull(value))
         return;
-    struct source_type *slot = trace_scalar(walk->tracer, pointer, store);
-    escape(walk, value, pointee_of(slot));
+    struct type_node *slot = trace_scalar(walk->tracer, pointer, store);
+    escape(walk, value, node_pointee(slot));
     if (library_allocation(value))
         note_allocation(walk, value, slot);
 }
@@ -153,13 +154,12 @@ static void visit_call(struct walk *walk, LLVMValueRef call)
         if (!ir_is_pointer(argument))
             continue;
         LLVMTypeRef copied = ir_passed_by_value(call, i);
-        struct source_type *parameter =
-            copied ? NULL : call_signature_type(walk->scan, call, i + 1);
+        struct type_node *parameter = copied ? NULL : call_signature_type(walk->scan, call, i + 1);
         if (copied)
             touch_bytes(walk, argument, ACCESS_READ,
                         MIN(LLVMABISizeOfType(walk->scan->layout, copied), G_MAXINT32) * 8, 0);
         else
-            escape(walk, argument, pointee_of(parameter));
+            escape(walk, argument, node_pointee(parameter));
         if (parameter && library_allocation(argument))
             note_allocation(walk, argument, parameter);
     }
@@ -168,16 +168,16 @@ static void visit_call(struct walk *walk, LLVMValueRef call)
 static void visit_return(struct walk *walk, LLVMValueRef value)
 {
     const struct source_function *source = source_function_of(walk->scan, walk->function);
-    struct source_type *result =
+    struct type_node *result =
         source && source->type && source->type->member_count ? source->type->members[0].type : NULL;
-    escape(walk, value, pointee_of(result));
+    escape(walk, value, node_pointee(result));
 }
 
 static void visit_alloca(struct walk *walk, LLVMValueRef alloca)
 {
     const struct binding *binding = g_hash_table_lookup(walk->tracer->bindings, alloca);
     for (; binding; binding = binding->earlier) {
-        if (!binding->in_memory || !source_is_record(source_element(binding->variable->type)))
+        if (!binding->in_memory || !node_is_record(node_element(binding->variable->type)))
             continue;
         struct site site = site_in_code(walk->scan, walk->function, binding->location);
         site.line = LLVMDIVariableGetLine(binding->variable->node);
@@ -259,7 +259,7 @@ static void visit_instruction(struct walk *walk, LLVMValueRef instruction)
  */
 static void visit_binding(struct walk *walk, const struct binding *binding)
 {
-    const struct source_type *wanted = pointee_of(binding->variable->type);
+    const struct type_node *wanted = node_pointee(binding->variable->type);
     if (binding->in_memory || binding->meaning->addend || binding->meaning->fragment_offset)
         return;
     if (library_allocation(binding->value))

@@ -1,7 +1,5 @@
-/* worker/llvm/usage/fields.h: from bits of an object to the fields that they belong to.
- *
- * An access counts for each named type on the way down: `t->node.next = 0` writes `task.node` and
- * `link.next`. Members whose type has no name only lengthen the path, as in `size.cap`. */
+/* worker/llvm/usage/fields.h: chooses the places of a pointer that count, and records the fields
+ * that the model's descent finds there. */
 #ifndef TL_WORKER_LLVM_USAGE_FIELDS_H
 #define TL_WORKER_LLVM_USAGE_FIELDS_H
 #include "worker/llvm/usage/place.h"
@@ -15,7 +13,7 @@ struct touch {
     gint64 size;        /* bits; UNKNOWN for an address, or a copy of unknown length */
     guint64 bits;       /* of the first 64, those that matter, in the order of memory */
     LLVMTypeRef scalar; /* what is loaded or stored; NULL for a copy, a fill or an address */
-    const struct source_type *wanted; /* what an address is meant to point to; may be NULL */
+    const struct type_node *wanted; /* what an address is meant to point to; may be NULL */
 };
 
 /* Records the fields that `touch` reaches through a pointer with these places. */

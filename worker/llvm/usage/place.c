@@ -2,12 +2,12 @@
 
 #include <string.h>
 
+#include "model/graph/members.h"
 #include "model/usage.h"
 #include "worker/llvm/ir/tbaa.h"
 #include "worker/llvm/ir/walk.h"
-#include "worker/llvm/scan/identity.h"
 #include "worker/llvm/scan/ir_structs.h"
-#include "worker/llvm/usage/members.h"
+#include "worker/llvm/scan/source.h"
 
 enum { MOST_STEPS = 12, DEEPEST_TRACE = 12, MOST_INCOMING = 4 };
 #define FARTHEST_BITS (G_GINT64_CONSTANT(1) << 40)
@@ -62,9 +62,10 @@ static void learn_from_copy(struct tracer *tracer, const struct binding *binding
 {
     LLVMUseRef use = binding->in_memory ? LLVMGetFirstUse(binding->value) : NULL;
     LLVMValueRef store = use && !LLVMGetNextUse(use) ? LLVMIsAStoreInst(LLVMGetUser(use)) : NULL;
-    if (store && pointee_of(binding->variable->type) && !LLVMIsAConstant(LLVMGetOperand(store, 0)))
+    if (store && node_pointee(binding->variable->type) &&
+        !LLVMIsAConstant(LLVMGetOperand(store, 0)))
         g_hash_table_insert(tracer->pointees, LLVMGetOperand(store, 0),
-                            pointee_of(binding->variable->type));
+                            node_pointee(binding->variable->type));
 }
 
 void tracer_enter(struct tracer *tracer, struct binding *bindings, size_t count)
@@ -72,21 +73,15 @@ void tracer_enter(struct tracer *tracer, struct binding *bindings, size_t count)
     g_hash_table_remove_all(tracer->bindings);
     g_hash_table_remove_all(tracer->pointees);
     index_bindings(tracer->bindings, bindings, count);
-    EACH_RECORD(const struct binding, binding, bindings, tracer->scan->is_rust ? count : 0)
+    EACH_RECORD(const struct binding, binding, bindings, tracer->scan->graph->is_rust ? count : 0)
         learn_from_copy(tracer, binding);
 }
 
-struct source_type *pointee_of(struct source_type *type)
-{
-    type = source_bare(type);
-    return type && type->shape == SHAPE_POINTER ? source_bare(type->base) : NULL;
-}
-
-struct source_type *call_signature_type(struct scan *scan, LLVMValueRef call, unsigned position)
+struct type_node *call_signature_type(struct scan *scan, LLVMValueRef call, unsigned position)
 {
     LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
     const struct source_function *source = callee ? source_function_of(scan, callee) : NULL;
-    const struct source_type *signature = source ? source->type : NULL;
+    const struct type_node *signature = source ? source->type : NULL;
     /* The calling convention may split or add arguments, and then they no longer line up. */
     if (!signature || position >= signature->member_count ||
         (position && signature->member_count != LLVMGetNumArgOperands(call) + 1))
@@ -115,19 +110,19 @@ static struct place *add_place(struct places *places, struct place place, const 
 }
 
 static struct place *add_typed(struct places *places, enum place_origin origin,
-                               struct source_type *type, gint64 offset, const struct trail *trail)
+                               struct type_node *type, gint64 offset, const struct trail *trail)
 {
-    struct source_type *element = source_element(type);
+    struct type_node *element = node_element(type);
     /* Beyond a record lies its container as often as its neighbour, so that is not guessed. */
     return add_place(places, (struct place){origin, element, .offset = offset}, trail,
                      element ? element->bit_size : 0,
-                     element != source_bare(type) || !source_is_record(element));
+                     element != node_bare(type) || !node_is_record(element));
 }
 
 static struct place *add_ir(struct places *places, enum place_origin origin,
                             const struct ir_struct *ir, const struct trail *trail, bool repeats)
 {
-    struct source_type *source = ir_struct_source(ir);
+    struct type_node *source = ir_struct_source(ir);
     struct place place = {origin, source, .subject = source ? 0 : ir_struct_subject(ir)};
     return add_place(places, place, trail, ir->bit_size, repeats);
 }
@@ -136,13 +131,13 @@ static void add_bindings(struct places *places, const struct binding *binding,
                          const struct trail *trail)
 {
     for (; binding; binding = binding->earlier) {
-        struct source_type *type = binding->variable->type;
+        struct type_node *type = binding->variable->type;
         gint64 fragment = binding->meaning->fragment_offset, offset = -8 * binding->meaning->addend;
         if (!binding->in_memory)
-            type = pointee_of(scalar_at(type, fragment, NULL));
+            type = node_pointee(scalar_at(type, fragment, NULL));
         /* Other functions' variables repeat one type many times over. */
         const struct place *last = places->count ? &places->found[places->count - 1] : NULL;
-        if (places->count >= MOST_PLACES / 2 && last->type == source_element(type) &&
+        if (places->count >= MOST_PLACES / 2 && last->type == node_element(type) &&
             last->step == trail->step)
             places->count--;
         add_typed(places, binding->function ? PLACE_VARIABLE : PLACE_BASE, type,
@@ -189,7 +184,7 @@ static void follow_indices(struct tracer *tracer, LLVMValueRef gep, int position
 }
 
 /* A phi or a select points to what the first of its inputs with a known type points to. */
-static struct source_type *merged_pointee(struct tracer *tracer, LLVMValueRef value, int first)
+static struct type_node *merged_pointee(struct tracer *tracer, LLVMValueRef value, int first)
 {
     for (int i = first; i < MIN(LLVMGetNumOperands(value), MOST_INCOMING); i++) {
         struct places places;
@@ -202,17 +197,17 @@ static struct source_type *merged_pointee(struct tracer *tracer, LLVMValueRef va
     return NULL;
 }
 
-static struct source_type *find_pointee(struct tracer *tracer, LLVMValueRef value)
+static struct type_node *find_pointee(struct tracer *tracer, LLVMValueRef value)
 {
     LLVMOpcode opcode = ir_opcode(value);
     if (opcode == LLVMLoad)
-        return pointee_of(trace_scalar(tracer, LLVMGetOperand(value, 0), value));
+        return node_pointee(trace_scalar(tracer, LLVMGetOperand(value, 0), value));
     if (opcode == LLVMPHI || opcode == LLVMSelect)
         return merged_pointee(tracer, value, opcode == LLVMSelect);
-    return ir_is_call(opcode) ? pointee_of(call_signature_type(tracer->scan, value, 0)) : NULL;
+    return ir_is_call(opcode) ? node_pointee(call_signature_type(tracer->scan, value, 0)) : NULL;
 }
 
-static struct source_type *known_pointee(struct tracer *tracer, LLVMValueRef value)
+static struct type_node *known_pointee(struct tracer *tracer, LLVMValueRef value)
 {
     gpointer type = NULL;
     if (g_hash_table_lookup_extended(tracer->pointees, value, NULL, &type) ||
@@ -264,9 +259,9 @@ static void add_base(struct tracer *tracer, LLVMValueRef base, bool bound,
     }
 }
 
-static bool has_alias_offsets(const struct source_type *type, di_node record)
+static bool has_alias_offsets(const struct type_node *type, di_node record)
 {
-    if (type->member_count != tbaa_field_count(record) || type->tag == DW_TAG_union_type)
+    if (type->member_count != tbaa_field_count(record) || type->tag == TAG_UNION)
         return false;
     for (unsigned i = 0; i < type->member_count; i++)
         if (type->members[i].bit_offset / 8 != tbaa_field_offset(record, i) &&
@@ -276,13 +271,13 @@ static bool has_alias_offsets(const struct source_type *type, di_node record)
 }
 
 /* The only record with this tag or identifier. */
-static struct source_type *find_alias_record(struct scan *scan, const struct tbaa_path *path)
+static struct type_node *find_alias_record(struct scan *scan, const struct tbaa_path *path)
 {
-    struct source_type *found = NULL;
-    for (const GSList *at = path->name ? identity_records_named(scan, id_of_ir_name(path->name))
-                                       : NULL;
+    struct type_node *found = NULL;
+    for (const GSList *at =
+             path->name ? identity_records_named(scan->graph, id_of_ir_name(path->name)) : NULL;
          at; at = at->next) {
-        struct source_type *type = source_bare(at->data);
+        struct type_node *type = node_bare(at->data);
         if (type->naming_typedef && !g_str_has_prefix(path->name, "_ZTS"))
             continue;
         if (found && found != type)
@@ -306,14 +301,19 @@ static void add_alias(struct tracer *tracer, LLVMValueRef access, struct places 
     place.type = known;
     /* A C struct without a tag has no name here: the offsets only confirm another place. */
     EACH_RECORD(const struct place, other, places->found, (size_t)places->count)
-        if (!place.type && !path.name && source_is_record(other->type) && !other->type->name &&
+        if (!place.type && !path.name && node_is_record(other->type) && !other->type->name &&
             has_alias_offsets(other->type, path.record))
             place.type = other->type;
     if (!place.type && path.name && !g_str_has_prefix(path.name, "_ZTS") &&
-        !identity_records_named(tracer->scan, id_of_ir_name(path.name)))
+        !identity_records_named(tracer->scan->graph, id_of_ir_name(path.name)))
         place.subject = id_add_text(ID_RECORD_NAME, path.name);
     if (place.type || place.subject)
         add_place(places, place, &(struct trail){0}, 0, false);
+}
+
+static bool could_be(const void *ir, const struct type_node *type)
+{
+    return ir_struct_matches(ir, type);
 }
 
 /* A struct's name is not enough to tie it, but a typed pointer to it is. */
@@ -327,8 +327,8 @@ static bool tie_by_base(struct tracer *tracer, LLVMValueRef gep, const struct pl
     EACH_RECORD(const struct place, place, places->found, (size_t)places->count) {
         if (place->subject != ir_struct_subject(ir))
             continue;
-        struct source_type *match =
-            record_matching_at(base->type, base->offset - place->offset, ir);
+        struct type_node *match =
+            record_matching_at(base->type, base->offset - place->offset, could_be, ir);
         ir_struct_tie(tracer->scan, type, match);
         return ir->sources != NULL;
     }
@@ -365,10 +365,10 @@ void trace_pointer(struct tracer *tracer, LLVMValueRef pointer, LLVMValueRef acc
 static bool is_plausible(const struct place *place)
 {
     if (!place->type || !(place->type->flags & TYPE_DEFINED))
-        return (place->subject || source_is_record(place->type)) && place->offset >= 0 &&
+        return (place->subject || node_is_record(place->type)) && place->offset >= 0 &&
                (!place->type || !place->type->bit_size || place->offset < place->type->bit_size);
     bool in_array = false;
-    return source_is_record(place->type) && lies_in_member(place->type, place->offset, &in_array) &&
+    return node_is_record(place->type) && lies_in_member(place->type, place->offset, &in_array) &&
            (in_array || !place->indexed);
 }
 
@@ -391,7 +391,7 @@ const struct place *places_choose(const struct places *places,
         if (place->origin == PLACE_VARIABLE && place->binding->variable->function == function &&
             place->step <= boundary) {
             boundary = place->step;
-            has_own_record |= source_is_record(place->type);
+            has_own_record |= node_is_record(place->type);
             own = is_plausible(place) ? larger(own, place) : own;
         }
     }
@@ -408,7 +408,7 @@ const struct place *places_choose(const struct places *places,
     return from_code || (boundary != G_MAXINT && !has_own_record) ? from_code : foreign;
 }
 
-struct source_type *trace_scalar(struct tracer *tracer, LLVMValueRef pointer, LLVMValueRef access)
+struct type_node *trace_scalar(struct tracer *tracer, LLVMValueRef pointer, LLVMValueRef access)
 {
     struct places places;
     trace_pointer(tracer, pointer, access, &places);
@@ -416,7 +416,7 @@ struct source_type *trace_scalar(struct tracer *tracer, LLVMValueRef pointer, LL
         places.found[0] = places.found[places.count - 1];
     EACH_RECORD(const struct place, place, places.found, (size_t)places.count) {
         bool in_array = false;
-        struct source_type *scalar = scalar_at(place->type, place->offset, &in_array);
+        struct type_node *scalar = scalar_at(place->type, place->offset, &in_array);
         if (scalar && scalar->shape == SHAPE_POINTER && (in_array || !place->indexed))
             return scalar;
     }

@@ -5,6 +5,7 @@
 #ifndef TL_WORKER_LLVM_USAGE_PLACE_H
 #define TL_WORKER_LLVM_USAGE_PLACE_H
 #include "worker/llvm/scan/discover.h"
+#include "worker/llvm/scan/ir_structs.h"
 
 enum place_origin {
     PLACE_MEMBER,   /* the code selects a member of this struct */
@@ -16,7 +17,7 @@ enum place_origin {
 
 struct place {
     enum place_origin origin;
-    struct source_type *type; /* bare, and never an array; NULL when only `subject` is known */
+    struct type_node *type; /* bare, and never an array; NULL when only `subject` is known */
     hash_id subject;
     gint64 offset; /* bits */
     bool indexed;  /* a variable index, other than over whole objects, leads on from `offset` */
@@ -38,8 +39,8 @@ struct places {
 struct tracer {
     struct scan *scan;
     GHashTable *global_bindings, *bindings; /* value -> its latest struct binding */
-    GHashTable *pointees;                   /* value -> struct source_type, or NULL */
-    GHashTable *alias_records;              /* TBAA node -> struct source_type, or NULL */
+    GHashTable *pointees;                   /* value -> struct type_node, or NULL */
+    GHashTable *alias_records;              /* TBAA node -> struct type_node, or NULL */
     unsigned tbaa_kind;
     int depth;
 };
@@ -58,11 +59,8 @@ const struct place *places_choose(const struct places *places,
                                   const struct source_function *function);
 
 /* The type of the scalar that `pointer` points to, or NULL. */
-struct source_type *trace_scalar(struct tracer *tracer, LLVMValueRef pointer, LLVMValueRef access);
-
-/* What a value of this type points to: bare, and NULL for void or when it is no pointer. */
-struct source_type *pointee_of(struct source_type *type);
+struct type_node *trace_scalar(struct tracer *tracer, LLVMValueRef pointer, LLVMValueRef access);
 
 /* The type of a call's result (0) or argument (from 1), where the callee's debug info tells. */
-struct source_type *call_signature_type(struct scan *scan, LLVMValueRef call, unsigned position);
+struct type_node *call_signature_type(struct scan *scan, LLVMValueRef call, unsigned position);
 #endif

@@ -4,7 +4,7 @@
 
 #include "model/demangle.h"
 #include "worker/llvm/ir/walk.h"
-#include "worker/llvm/scan/identity.h"
+#include "worker/llvm/scan/source.h"
 
 void recorder_init(struct recorder *recorder, struct scan *scan)
 {
@@ -30,8 +30,7 @@ GBytes *recorder_finish(struct recorder *recorder)
     GArray *accesses = recorder->pack.sections[USAGE_ACCESSES];
     g_array_sort(recorder->pack.sections[USAGE_USES], compare_uses);
     array_sort_unique(accesses, compare_accesses);
-    GBytes *bytes = pack_finish(&recorder->pack);
-    pack_builder_clear(&recorder->pack);
+    GBytes *bytes = pack_take(&recorder->pack);
     g_hash_table_unref(recorder->uses);
     g_hash_table_unref(recorder->unnamed);
     return bytes;
@@ -96,7 +95,7 @@ static guint32 add_function(struct recorder *recorder, struct source_function *f
     const char *linkage = name ? NULL : di_text(function->node, DI_LINKAGE_NAME);
     g_autofree char *made = name ? NULL : demangle(linkage ? linkage : "(unnamed)", false);
     struct site declaration = site_of_function(function);
-    return add_user(recorder, name ? identity_qualify(recorder->scan, function->node, name) : made,
+    return add_user(recorder, name ? source_qualify(recorder->scan, function->node, name) : made,
                     function->symbol, &declaration, (struct user_record){0});
 }
 
@@ -142,14 +141,14 @@ struct use_record *record_use(struct recorder *recorder, const struct site *site
     return use;
 }
 
-void record_type_use(struct recorder *recorder, const struct site *site, struct source_type *type,
+void record_type_use(struct recorder *recorder, const struct site *site, struct type_node *type,
                      enum use_how how)
 {
     unsigned way;
-    struct source_type *target = source_target(type, &way);
+    struct type_node *target = node_target(type, &way);
     if (target)
-        record_use(recorder, site, identity_subject(recorder->scan, target), how)->by_value |=
-            site->global && !(way & MEMBER_POINTER);
+        record_use(recorder, site, identity_subject(recorder->scan->graph, target), how)
+            ->by_value |= site->global && !(way & MEMBER_POINTER);
 }
 
 void record_access(struct recorder *recorder, const struct site *site, struct access_record access)

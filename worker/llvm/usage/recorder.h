@@ -34,7 +34,7 @@ struct site site_of_global(struct recorder *recorder, const char *name, const ch
 struct use_record *record_use(struct recorder *recorder, const struct site *site, hash_id subject,
                               enum use_how how);
 /* A use of the record or enum that `type` is, holds or points to, if there is one. */
-void record_type_use(struct recorder *recorder, const struct site *site, struct source_type *type,
+void record_type_use(struct recorder *recorder, const struct site *site, struct type_node *type,
                      enum use_how how);
 
 /* Fills in the user and the place. Unless it is ACCESS_IMPLIED, an access is a use too. */

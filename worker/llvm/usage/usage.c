@@ -2,8 +2,8 @@
 
 #include "model/demangle.h"
 #include "worker/llvm/ir/walk.h"
-#include "worker/llvm/scan/identity.h"
 #include "worker/llvm/scan/ir_structs.h"
+#include "worker/llvm/scan/source.h"
 #include "worker/llvm/usage/code.h"
 #include "worker/llvm/usage/fields.h"
 
@@ -12,7 +12,7 @@ static void record_signature(struct recorder *recorder, struct source_function *
     if (!function->type)
         return;
     struct site site = site_of_function(function);
-    EACH_RECORD(const struct source_member, part, function->type->members,
+    EACH_RECORD(const struct node_member, part, function->type->members,
                 function->type->member_count)
         record_type_use(recorder, &site, part->type, HOW_SIGNATURE);
 }
@@ -28,7 +28,7 @@ static void record_initializer(struct recorder *recorder, const struct site *sit
 static void record_variable(struct recorder *recorder, const struct source_variable *variable)
 {
     unsigned way;
-    struct source_type *target = source_target(variable->type, &way);
+    struct type_node *target = node_target(variable->type, &way);
     if (!target)
         return;
     struct scan *scan = recorder->scan;
@@ -42,14 +42,14 @@ static void record_variable(struct recorder *recorder, const struct source_varia
             record_type_use(recorder, &site, target, HOW_VARIABLE);
         return;
     }
-    const char *name = identity_variable_name(scan, variable->node);
+    const char *name = source_variable_name(scan, variable->node);
     if (!name)
         return;
     struct site site =
         site_of_global(recorder, name, variable->symbol, variable->exported, variable->node);
     record_type_use(recorder, &site, variable->type, HOW_VARIABLE);
     if ((variable->initialized || !variable->symbol) && !(way & MEMBER_POINTER))
-        record_initializer(recorder, &site, identity_subject(scan, target));
+        record_initializer(recorder, &site, identity_subject(scan->graph, target));
 }
 
 /* Addresses in a global's value, such as `&config.verbose` in a table of options. */
@@ -82,15 +82,15 @@ static void record_ir_global(struct recorder *recorder, struct tracer *tracer, L
     record_addresses(recorder, tracer, &unseen, value);
     if (!ir || (binding && ir->name))
         return;
-    struct source_type *source = ir_struct_source(ir);
+    struct type_node *source = ir_struct_source(ir);
     if (ir->name && !LLVMIsNull(value))
         record_initializer(recorder, &unseen,
-                           source ? identity_subject(recorder->scan, source)
+                           source ? identity_subject(recorder->scan->graph, source)
                                   : ir_struct_subject(ir));
     if (LLVMGetLinkage(global) == LLVMPrivateLinkage)
         return;
     di_node variable = binding ? binding->variable->node : NULL;
-    const char *described = variable ? identity_variable_name(recorder->scan, variable) : NULL;
+    const char *described = variable ? source_variable_name(recorder->scan, variable) : NULL;
     g_autofree char *name = described ? g_strdup(described) : demangle(ir_name(global), false);
     struct site site =
         site_of_global(recorder, name, ir_name(global), !ir_is_local(global), variable);

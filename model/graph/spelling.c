@@ -1,57 +1,65 @@
-#include "worker/llvm/scan/spelling.h"
+#include "model/graph/spelling.h"
+
+#include <string.h>
 
 #include "model/name.h"
-#include "worker/llvm/scan/identity.h"
 
 /* Damaged input can nest function types so that their spelling doubles at each level. */
 enum { MOST_PARTS = 2048 };
 
 struct speller {
-    struct scan *scan;
-    bool resolve;
+    unsigned style;
     int parts;
 };
 
-static void spell(struct speller *speller, struct source_type *type, GString *before,
-                  GString *after);
+static void spell(struct speller *speller, struct type_node *type, GString *before, GString *after);
 
 static void append_word(GString *text, const char *word)
 {
-    char last = text->len ? text->str[text->len - 1] : '(';
-    g_string_append_printf(text, "%s%s", last == '*' || last == '&' || last == '(' ? "" : " ",
-                           word);
+    if (text->len && !strchr("*&(", text->str[text->len - 1]))
+        g_string_append_c(text, ' ');
+    g_string_append(text, word);
 }
 
-static void spell_whole(struct speller *speller, struct source_type *type, GString *out)
+static void spell_whole(struct speller *speller, struct type_node *type, GString *out)
 {
     g_autoptr(GString) before = g_string_new(NULL), after = g_string_new(NULL);
     spell(speller, type, before, after);
     g_string_append_printf(out, "%s%s", before->str, after->str);
 }
 
-static void spell_tagged(const struct source_type *type, GString *before)
+static void spell_tagged(const struct speller *speller, const struct type_node *type,
+                         GString *before)
 {
     /* One module may declare as a class what another defines as a struct. */
-    enum type_kind kind = identity_kind(type);
-    const char *keyword = type_kind_name(kind == TYPE_CLASS ? TYPE_STRUCT : kind);
-    const char *name = type->qualified_name ? type->qualified_name : "{...}";
-    if (type->flags & TYPE_LOCAL) /* no language can name it through its function */
-        name = type->naming_typedef ? type->naming_typedef->name : type->name;
-    if (!type->naming_typedef && name_is_plain(name))
-        append_word(before, keyword);
+    enum type_kind kind = node_kind(type) == TYPE_CLASS ? TYPE_STRUCT : node_kind(type);
+    const char *name = type->spelled_name ? type->spelled_name : "{...}";
+    bool implied = kind == TYPE_STRUCT && speller->style & SPELL_NO_STRUCT;
+    if (!implied && !(type->flags & TYPE_TYPEDEF_NAMED) && name_is_plain(name))
+        append_word(before, type_kind_name(kind));
     append_word(before, name);
 }
 
-static const char *qualifier(const struct source_type *type)
+static void spell_verbatim(const struct speller *speller, const struct verbatim *text,
+                           GString *before, GString *after)
+{
+    bool resolved = speller->style & SPELL_RESOLVED && text->resolved;
+    append_word(before, resolved ? text->resolved : text->before);
+    g_string_append(after, resolved ? "" : text->after);
+    if (speller->style & SPELL_NO_STRUCT)
+        g_string_replace(before, "struct ", "", 1);
+}
+
+static const char *qualifier(const struct type_node *type)
 {
     switch (type->tag) {
-    case DW_TAG_const_type:
+    case TAG_CONST:
         return "const";
-    case DW_TAG_volatile_type:
+    case TAG_VOLATILE:
         return "volatile";
-    case DW_TAG_restrict_type:
+    case TAG_RESTRICT:
         return "restrict";
-    case DW_TAG_atomic_type:
+    case TAG_ATOMIC:
         return "_Atomic";
     default:
         return NULL;
@@ -59,17 +67,16 @@ static const char *qualifier(const struct source_type *type)
 }
 
 /* The shape that decides where a qualifier or a star goes. */
-static enum shape visible_shape(const struct speller *speller, struct source_type *type)
+static enum shape visible_shape(const struct speller *speller, struct type_node *type)
 {
-    if (speller->resolve)
-        type = source_bare(type);
-    for (int depth = 0; type && type->shape == SHAPE_QUALIFIED && depth < DEEPEST_TYPE; depth++)
-        type = type->base;
+    if (speller->style & SPELL_RESOLVED)
+        type = node_bare(type);
+    type = node_unqualified(type);
     return type && !type->vector ? type->shape : SHAPE_BASIC;
 }
 
-static void spell_qualified(struct speller *speller, const struct source_type *type,
-                            GString *before, GString *after)
+static void spell_qualified(struct speller *speller, const struct type_node *type, GString *before,
+                            GString *after)
 {
     const char *word = qualifier(type);
     bool follows = visible_shape(speller, type->base) == SHAPE_POINTER;
@@ -80,7 +87,7 @@ static void spell_qualified(struct speller *speller, const struct source_type *t
         append_word(before, word);
 }
 
-static void spell_pointer(struct speller *speller, const struct source_type *type, GString *before,
+static void spell_pointer(struct speller *speller, const struct type_node *type, GString *before,
                           GString *after)
 {
     enum shape pointee = visible_shape(speller, type->base);
@@ -89,20 +96,20 @@ static void spell_pointer(struct speller *speller, const struct source_type *typ
         g_string_append_c(after, ')');
     spell(speller, type->base, before, after);
     append_word(before, bracketed ? "(" : "");
-    if (type->tag == DW_TAG_ptr_to_member_type) {
-        const struct source_type *owner = source_type(speller->scan, di_part(type->node, DI_EXTRA));
+    if (type->tag == TAG_PTR_TO_MEMBER) {
+        const struct type_node *owner = type->owner;
         g_string_append_printf(before,
                                "%s::", owner && owner->qualified_name ? owner->qualified_name : "");
     }
-    if (type->tag == DW_TAG_rvalue_reference_type)
+    if (type->tag == TAG_RVALUE_REFERENCE)
         g_string_append(before, "&&");
     else
-        g_string_append_c(before, type->tag == DW_TAG_reference_type ? '&' : '*');
+        g_string_append_c(before, type->tag == TAG_REFERENCE ? '&' : '*');
 }
 
-static void spell_dimensions(const struct source_type *type, GString *after)
+static void spell_dimensions(const struct type_node *type, GString *after)
 {
-    EACH_RECORD(const struct source_member, dimension, type->members, type->member_count) {
+    EACH_RECORD(const struct node_member, dimension, type->members, type->member_count) {
         if (dimension->bit_size < 0)
             g_string_append(after, "[]");
         else
@@ -110,8 +117,7 @@ static void spell_dimensions(const struct source_type *type, GString *after)
     }
 }
 
-static void spell_parameters(struct speller *speller, const struct source_type *type,
-                             GString *after)
+static void spell_parameters(struct speller *speller, const struct type_node *type, GString *after)
 {
     g_string_append(after, type->member_count > 1 ? "(" : "(void");
     for (unsigned i = 1; i < type->member_count; i++) {
@@ -124,14 +130,15 @@ static void spell_parameters(struct speller *speller, const struct source_type *
     g_string_append_c(after, ')');
 }
 
-static void spell(struct speller *speller, struct source_type *type, GString *before,
-                  GString *after)
+static void spell(struct speller *speller, struct type_node *type, GString *before, GString *after)
 {
     if (!type || ++speller->parts > MOST_PARTS) {
         append_word(before, type ? "..." : "void");
+    } else if (type->verbatim) {
+        spell_verbatim(speller, type->verbatim, before, after);
     } else if (type->shape >= SHAPE_RECORD) {
-        spell_tagged(type, before);
-    } else if (type->shape == SHAPE_TYPEDEF && (speller->resolve || !type->name)) {
+        spell_tagged(speller, type, before);
+    } else if (type->shape == SHAPE_TYPEDEF && (speller->style & SPELL_RESOLVED || !type->name)) {
         spell(speller, type->base, before, after);
     } else if (type->name) { /* Rust names its pointers too */
         append_word(before, type->spelled_name ? type->spelled_name : type->name);
@@ -152,8 +159,19 @@ static void spell(struct speller *speller, struct source_type *type, GString *be
     }
 }
 
-void spell_type(struct scan *scan, struct source_type *type, bool resolve, GString *before,
-                GString *after)
+char *spell_declaration(struct type_node *type, const char *name, unsigned style)
 {
-    spell(&(struct speller){scan, resolve, 0}, type, before, after);
+    GString *before = g_string_new(NULL);
+    g_autoptr(GString) after = g_string_new(NULL);
+    spell(&(struct speller){style, 0}, type, before, after);
+    if (name)
+        append_word(before, name);
+    return g_string_free(g_string_append(before, after->str), false);
+}
+
+bool spelling_surrounds_name(struct type_node *type)
+{
+    g_autoptr(GString) before = g_string_new(NULL), after = g_string_new(NULL);
+    spell(&(struct speller){0}, type, before, after);
+    return after->len > 0;
 }

@@ -1,8 +1,8 @@
-#include "worker/llvm/usage/members.h"
+#include "model/graph/members.h"
 
 enum { DEEPEST_MEMBER = 32 };
 
-struct member_span members_near(const struct source_type *record, gint64 offset, gint64 size)
+struct member_span members_near(const struct type_node *record, gint64 offset, gint64 size)
 {
     size_t first = 0, end = record->member_count;
     if (!record->ordered || end == 0)
@@ -21,17 +21,21 @@ struct member_span members_near(const struct source_type *record, gint64 offset,
     return (struct member_span){record->members + first, end - first};
 }
 
-static bool is_array(const struct source_member *member)
+static bool is_array(const struct node_member *member)
 {
-    const struct source_type *type = source_bare(member->type);
+    const struct type_node *type = node_bare(member->type);
     return type && type->shape == SHAPE_ARRAY;
 }
 
-/* A base's size includes tail padding in which later members may lie. */
-static gint64 extent_of(const struct source_type *record, const struct source_member *member)
+/* A base's size includes tail padding in which later members may lie:
+ *
+ *     struct B { B(); int i; char c; };     8 bytes
+ *     struct D : B { char d; };             d is at 5, so here B's extent is 5
+ */
+static gint64 extent_of(const struct type_node *record, const struct node_member *member)
 {
-    const struct source_type *base = member->kind == MEMBER_BASE ? source_bare(member->type) : NULL;
-    const struct source_member *next = member + 1, *end = record->members + record->member_count;
+    const struct type_node *base = member->kind == MEMBER_BASE ? node_bare(member->type) : NULL;
+    const struct node_member *next = member + 1, *end = record->members + record->member_count;
     if (!base)
         return member->bit_size;
     if (base->flags & TYPE_DEFINED && !base->member_count)
@@ -46,7 +50,7 @@ static gint64 extent_of(const struct source_type *record, const struct source_me
     return extent;
 }
 
-bool member_overlaps(const struct source_type *record, const struct source_member *member,
+bool member_overlaps(const struct type_node *record, const struct node_member *member,
                      gint64 offset, gint64 size)
 {
     if (member->bit_offset < 0 || member->bit_offset >= offset + size)
@@ -54,16 +58,15 @@ bool member_overlaps(const struct source_type *record, const struct source_membe
     if (offset < member->bit_offset + extent_of(record, member) && extent_of(record, member) > 0)
         return true;
     /* Before flexible arrays, C programs ended a struct with an array of one element. */
-    bool last =
-        member + 1 == record->members + record->member_count || record->tag == DW_TAG_union_type;
-    return last && is_array(member) && source_element(member->type) &&
-           member->bit_size <= source_element(member->type)->bit_size &&
+    bool last = member + 1 == record->members + record->member_count || record->tag == TAG_UNION;
+    return last && is_array(member) && node_element(member->type) &&
+           member->bit_size <= node_element(member->type)->bit_size &&
            (offset >= member->bit_offset || offset + size > record->bit_size);
 }
 
-struct source_type *member_enter(const struct source_member *member, gint64 *offset)
+struct type_node *member_enter(const struct node_member *member, gint64 *offset)
 {
-    struct source_type *element = source_element(member->type);
+    struct type_node *element = node_element(member->type);
     *offset -= member->bit_offset;
     if (element && element->bit_size > 0 && *offset > 0 && is_array(member))
         *offset %= element->bit_size;
@@ -73,28 +76,29 @@ struct source_type *member_enter(const struct source_member *member, gint64 *off
 /* Calls `visit` for `type` and for each type inside it that holds the bit, until it returns true.
  */
 struct probe {
-    bool (*visit)(struct probe *probe, struct source_type *type, gint64 offset);
+    bool (*visit)(struct probe *probe, struct type_node *type, gint64 offset);
     const void *goal;
     gint64 goal_offset;
-    struct source_type *found;
+    struct type_node *found;
     bool in_array, undecided;
     int records_entered;
+    bool (*matches)(const void *goal, const struct type_node *type);
 };
 
-static bool run_probe(struct probe *probe, struct source_type *type, gint64 offset, int depth)
+static bool run_probe(struct probe *probe, struct type_node *type, gint64 offset, int depth)
 {
-    probe->records_entered += source_is_record(type);
+    probe->records_entered += node_is_record(type);
     if (!type || depth > DEEPEST_MEMBER || probe->records_entered > MOST_RECORDS_ENTERED)
         return false;
     if (probe->visit(probe, type, offset))
         return true;
     struct member_span near =
-        source_is_record(type) ? members_near(type, offset, 1) : (struct member_span){0};
-    EACH_RECORD(const struct source_member, member, near.first, near.count) {
+        node_is_record(type) ? members_near(type, offset, 1) : (struct member_span){0};
+    EACH_RECORD(const struct node_member, member, near.first, near.count) {
         if (!member_overlaps(type, member, offset, 1))
             continue;
         gint64 inner = offset;
-        struct source_type *element = member_enter(member, &inner);
+        struct type_node *element = member_enter(member, &inner);
         probe->in_array |= is_array(member);
         if (run_probe(probe, element, inner, depth + 1))
             return true;
@@ -102,14 +106,14 @@ static bool run_probe(struct probe *probe, struct source_type *type, gint64 offs
     return false;
 }
 
-static bool note_leaf(struct probe *probe, struct source_type *type, G_GNUC_UNUSED gint64 offset)
+static bool note_leaf(struct probe *probe, struct type_node *type, G_GNUC_UNUSED gint64 offset)
 {
-    if (!source_is_record(type) || !(type->flags & TYPE_DEFINED))
+    if (!node_is_record(type) || !(type->flags & TYPE_DEFINED))
         probe->found = type;
     return probe->found && probe->in_array;
 }
 
-bool lies_in_member(struct source_type *record, gint64 offset, bool *in_array)
+bool lies_in_member(struct type_node *record, gint64 offset, bool *in_array)
 {
     struct probe probe = {.visit = note_leaf};
     run_probe(&probe, record, offset, 0);
@@ -118,52 +122,54 @@ bool lies_in_member(struct source_type *record, gint64 offset, bool *in_array)
 }
 
 /* In a union a pointer is preferred, since only pointers lead anywhere. */
-static bool note_scalar(struct probe *probe, struct source_type *type, gint64 offset)
+static bool note_scalar(struct probe *probe, struct type_node *type, gint64 offset)
 {
-    if (source_is_record(type) || offset != 0)
+    if (node_is_record(type) || offset != 0)
         return false;
     bool found_pointer = probe->found && probe->found->shape == SHAPE_POINTER;
     if (found_pointer && type->shape == SHAPE_POINTER)
-        probe->undecided = source_bare(type->base) != source_bare(probe->found->base);
+        probe->undecided = node_bare(type->base) != node_bare(probe->found->base);
     else if (!found_pointer)
         probe->found = type;
     return probe->undecided;
 }
 
-struct source_type *scalar_at(struct source_type *type, gint64 offset, bool *in_array)
+struct type_node *scalar_at(struct type_node *type, gint64 offset, bool *in_array)
 {
     struct probe probe = {.visit = note_scalar};
-    struct source_type *element = member_enter(&(struct source_member){.type = type}, &offset);
+    struct type_node *element = member_enter(&(struct node_member){.type = type}, &offset);
     run_probe(&probe, element, offset, 0);
     if (in_array)
         *in_array = probe.in_array;
     return probe.undecided ? NULL : probe.found;
 }
 
-static bool is_goal(struct probe *probe, struct source_type *type, gint64 offset)
+static bool is_goal(struct probe *probe, struct type_node *type, gint64 offset)
 {
     return type == probe->goal && offset == probe->goal_offset;
 }
 
-bool holds_at(struct source_type *type, gint64 offset, const struct source_type *inner,
+bool holds_at(struct type_node *type, gint64 offset, const struct type_node *inner,
               gint64 inner_offset)
 {
     return run_probe(&(struct probe){is_goal, inner, inner_offset, .found = NULL}, type, offset, 0);
 }
 
-static bool note_match(struct probe *probe, struct source_type *type, gint64 offset)
+static bool note_match(struct probe *probe, struct type_node *type, gint64 offset)
 {
-    if (offset != 0 || !ir_struct_matches(probe->goal, type))
+    if (offset != 0 || !probe->matches(probe->goal, type))
         return false;
     probe->undecided = probe->found && probe->found != type;
     probe->found = type;
     return probe->undecided;
 }
 
-struct source_type *record_matching_at(struct source_type *type, gint64 offset,
-                                       const struct ir_struct *ir)
+struct type_node *record_matching_at(struct type_node *type, gint64 offset,
+                                     bool (*matches)(const void *goal,
+                                                     const struct type_node *type),
+                                     const void *goal)
 {
-    struct probe probe = {note_match, .goal = ir};
+    struct probe probe = {note_match, goal, .matches = matches};
     run_probe(&probe, type, offset, 0);
     return probe.undecided ? NULL : probe.found;
 }

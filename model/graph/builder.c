@@ -1,0 +1,185 @@
+#include "model/graph/builder.h"
+
+#include <string.h>
+
+#include "common/path.h"
+#include "model/graph/identity.h"
+#include "model/graph/packed.h"
+#include "model/module.h"
+
+void batch_memory_init(struct batch_memory *memory)
+{
+    *memory = (struct batch_memory){id_table_new(NULL), id_table_new(g_free)};
+}
+
+void batch_memory_clear(struct batch_memory *memory)
+{
+    g_hash_table_unref(memory->sent);
+    g_hash_table_unref(memory->paths);
+}
+
+void builder_init(struct module_builder *builder, struct type_graph *graph, const char *folder,
+                  struct batch_memory *memory)
+{
+    *builder = (struct module_builder){graph, folder, .memory = memory, .items = id_set_new()};
+    pack_builder_init(&builder->shared, &shared_shape);
+}
+
+void builder_clear(struct module_builder *builder)
+{
+    g_array_unref(builder->items);
+    pack_builder_clear(&builder->shared);
+}
+
+bool builder_first_sending(struct module_builder *builder, hash_id id)
+{
+    return g_hash_table_add(builder->memory->sent, ID_KEY(id));
+}
+
+bool builder_hold(struct module_builder *builder, hash_id item)
+{
+    g_array_append_val(builder->items, item);
+    return builder_first_sending(builder, item);
+}
+
+static const char *resolve_path(struct module_builder *builder, const struct source_file *file)
+{
+    hash_id spelling = id_add_text(id_of_text(file->directory), file->name);
+    if (!g_path_is_absolute(file->directory))
+        spelling = id_add_text(spelling, builder->folder);
+    char *path = g_hash_table_lookup(builder->memory->paths, ID_KEY(spelling));
+    if (!path) {
+        g_autofree char *folder = g_canonicalize_filename(file->directory, builder->folder);
+        path = path_resolve(folder, file->name);
+        g_hash_table_insert(builder->memory->paths, ID_KEY(spelling), path);
+    }
+    return path;
+}
+
+/* How many whole parts two absolute paths have in common at their ends. */
+static int common_end(const char *a, const char *b)
+{
+    int parts = 0;
+    for (size_t i = strlen(a), j = strlen(b); i && j && a[--i] == b[--j];)
+        parts += a[i] == '/';
+    return parts;
+}
+
+static const char *former_path(const GPtrArray *former_paths, const char *path)
+{
+    if (!former_paths || !g_utf8_validate(path, -1, NULL) ||
+        g_ptr_array_find_with_equal_func((GPtrArray *)former_paths, path, g_str_equal, NULL))
+        return path;
+    const char *best = path;
+    int longest = 0;
+    EACH_POINTER(const char, former, former_paths) {
+        int parts = common_end(path, former);
+        if (parts >= longest)
+            best = parts > longest ? former : path; /* a tie decides nothing */
+        longest = MAX(longest, parts);
+    }
+    return best;
+}
+
+struct source_file *builder_hold_file(struct module_builder *builder, struct source_file *file)
+{
+    if (!file || file->id)
+        return file;
+    file->path = former_path(builder->former_paths, resolve_path(builder, file));
+    file->id = id_add_text(ID_FILE, file->path);
+    if (builder_hold(builder, file->id))
+        pack_add(&builder->shared, SHARED_FILES,
+                 &(struct file_record){file->id, pack_add_text(&builder->shared, file->path), 0});
+    return file;
+}
+
+void builder_define(struct module_builder *builder, hash_id type, struct source_file *file,
+                    unsigned line)
+{
+    builder_hold_file(builder, file);
+    struct definition_record record = {0, type, file ? file->id : 0, file ? line : 0};
+    record.id = id_add_bytes(ID_DEFINITION, &record, sizeof record);
+    if (builder_hold(builder, record.id))
+        pack_add(&builder->shared, SHARED_DEFINITIONS, &record);
+}
+
+void builder_add_type(struct module_builder *builder, struct type_record record,
+                      const GArray *members)
+{
+    struct pack_builder *shared = &builder->shared, nodes;
+    pack_builder_init(&nodes, &nodes_shape);
+    g_auto(node_writer) writer = node_writer_of(builder->graph, &nodes, REFER_BY_KEY);
+    record.first_member = shared->sections[SHARED_MEMBERS]->len;
+    record.member_count = members->len;
+    EACH(const struct written_member, member, members) {
+        struct member_record complete = member->record;
+        complete.name = pack_add_text(shared, member->name);
+        complete.value = pack_add_text(shared, member->value);
+        complete.node = node_write(&writer, member->type);
+        pack_add(shared, SHARED_MEMBERS, &complete);
+    }
+    if (nodes.sections[PACK_NODES]->len) {
+        g_autoptr(GBytes) bytes = pack_finish(&nodes);
+        GArray *words = shared->sections[SHARED_NODE_WORDS];
+        record.first_word = words->len;
+        record.word_count = g_bytes_get_size(bytes) / sizeof(guint64);
+        g_array_append_vals(words, g_bytes_get_data(bytes, NULL), record.word_count);
+    }
+    pack_builder_clear(&nodes);
+    pack_add(shared, SHARED_TYPES, &record);
+}
+
+static void add_node(struct module_builder *builder, struct type_node *type)
+{
+    bool defined = type->flags & TYPE_DEFINED;
+    g_autoptr(GArray) members = ARRAY_OF(struct written_member);
+    EACH_RECORD(struct node_member, member, type->members, defined ? type->member_count : 0) {
+        struct written_member written = {identity_member(builder->graph, member), member->name,
+                                         member->value, member->type};
+        g_array_append_val(members, written);
+    }
+    struct type_record record = {
+        .id = type->id,
+        .key = identity_key(builder->graph, type),
+        .nameless = type->nameless,
+        .ir_name = type->ir_name,
+        .bit_size = defined || type->bit_size ? type->bit_size : UNKNOWN,
+        .name = pack_add_text(&builder->shared, type->qualified_name),
+        .align = defined ? type->align : 0,
+        .kind = node_kind(type),
+        .flags = type->flags,
+    };
+    builder_add_type(builder, record, members);
+}
+
+static void add_typedef(struct module_builder *builder, struct type_node *alias)
+{
+    struct type_node *type = node_bare(alias);
+    if (!alias->name || !type || type->shape < SHAPE_RECORD)
+        return;
+    struct typedef_record record = {.target = identity_subject(builder->graph, type)};
+    record.id = id_add_text(id_add_number(ID_TYPEDEF, record.target), alias->qualified_name);
+    if (builder_hold(builder, record.id)) {
+        record.name = pack_add_text(&builder->shared, alias->qualified_name);
+        pack_add(&builder->shared, SHARED_TYPEDEFS, &record);
+    }
+}
+
+void builder_add_graph(struct module_builder *builder)
+{
+    EACH_POINTER(struct type_node, type, builder->graph->types) {
+        if (type->shape == SHAPE_TYPEDEF) {
+            add_typedef(builder, type);
+        } else if (!type->definition) {
+            if (builder_first_sending(builder, identity_id(builder->graph, type)))
+                add_node(builder, type);
+            builder_define(builder, type->id, type->file, type->line);
+        }
+    }
+}
+
+GBytes *builder_items(struct module_builder *builder)
+{
+    id_set_normalize(builder->items);
+    return items_pack(builder->items);
+}
