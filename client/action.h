@@ -19,5 +19,7 @@ struct action {
     bool (*prints_document)(const cJSON *params);
 };
 
+/* New: every struct action. */
+GPtrArray *action_list(void);
 const struct action *action_find(const char *name);
 #endif

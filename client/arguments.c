@@ -123,8 +123,8 @@ static bool takes_words(const struct command *command)
 static int find_command(struct invocation *invocation, char **words, GError **error)
 {
     g_autofree char *pair = g_strconcat(words[0], " ", words[1], NULL);
-    g_autoptr(GPtrArray) commands = command_list(), known = g_ptr_array_new_with_free_func(g_free);
-    EACH_POINTER(const struct command, command, commands) {
+    g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(g_free);
+    EACH_COMMAND(command) {
         if (!command->example)
             continue;
         char *name = command_words(command);

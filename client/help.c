@@ -106,8 +106,7 @@ void help_print_commands(const char *group)
     puts("Usage: typelink [OPTION...] COMMAND ...\n");
     print_wrapped(program_summary, 0);
     print(STYLE_BOLD, "\nCommands:\n");
-    g_autoptr(GPtrArray) commands = command_list();
-    EACH_POINTER(const struct command, command, commands) {
+    EACH_COMMAND(command) {
         g_autofree char *words = command_words(command);
         if (command->summary && (!group || g_str_has_prefix(words, group)))
             print_entry(words, command->summary, strlen("program remove  "));

@@ -4,12 +4,12 @@
 
 enum { LINE_WIDTH = 100, INDENT = 4, SHORTEST_RUN = 10 };
 
-struct writer {
+struct value_printer {
     GHashTable *enumerators; /* by path */
     GString *path;
 };
 
-static char *scalar_text(const struct writer *writer, const cJSON *value)
+static char *scalar_text(const struct value_printer *writer, const cJSON *value)
 {
     const char *name = g_hash_table_lookup(writer->enumerators, writer->path->str);
     if (name || cJSON_IsNull(value))
@@ -24,10 +24,11 @@ static char *scalar_text(const struct writer *writer, const cJSON *value)
     return g_string_free(text, false);
 }
 
-static char *write_value(struct writer *writer, const cJSON *value, size_t indent, size_t column);
+static char *write_value(struct value_printer *writer, const cJSON *value, size_t indent,
+                         size_t column);
 
 /* New: the texts of the members or elements; a long run of equal ones is given once. */
-static GPtrArray *part_texts(struct writer *writer, const cJSON *value, size_t indent)
+static GPtrArray *part_texts(struct value_printer *writer, const cJSON *value, size_t indent)
 {
     GPtrArray *parts = g_ptr_array_new_with_free_func(g_free);
     gsize length = writer->path->len;
@@ -58,7 +59,8 @@ static GPtrArray *part_texts(struct writer *writer, const cJSON *value, size_t i
     return parts;
 }
 
-static char *write_value(struct writer *writer, const cJSON *value, size_t indent, size_t column)
+static char *write_value(struct value_printer *writer, const cJSON *value, size_t indent,
+                         size_t column)
 {
     if (!cJSON_IsArray(value) && !cJSON_IsObject(value))
         return scalar_text(writer, value);
@@ -87,5 +89,5 @@ char *value_text(const cJSON *value, const cJSON *enumerators, size_t column)
     const cJSON *entry;
     cJSON_ArrayForEach(entry, enumerators)
         g_hash_table_insert(names, entry->string, entry->valuestring);
-    return write_value(&(struct writer){names, path}, value, 0, column);
+    return write_value(&(struct value_printer){names, path}, value, 0, column);
 }

@@ -6,16 +6,6 @@
 #include "common/each.h"
 #include "common/error.h"
 
-/* A family is one file of common/commands/, and ends with a NULL name. */
-extern const struct command index_commands[], launcher_commands[], type_commands[],
-    usage_commands[], guard_commands[], link_commands[], inspect_commands[], view_commands[],
-    editor_commands[], daemon_commands[];
-
-static const struct command *const families[] = {
-    index_commands, launcher_commands, type_commands, usage_commands,  guard_commands,
-    link_commands,  inspect_commands,  view_commands, editor_commands, daemon_commands,
-};
-
 const struct param shared_params[] = {
     {"program", .kind = PARAM_TEXT},
     {"cwd", .kind = PARAM_PATH},
@@ -23,19 +13,9 @@ const struct param shared_params[] = {
     {0},
 };
 
-GPtrArray *command_list(void)
-{
-    GPtrArray *commands = g_ptr_array_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
-        for (const struct command *command = families[i]; command->name; command++)
-            g_ptr_array_add(commands, (gpointer)command);
-    return commands;
-}
-
 const struct command *command_find(const char *name)
 {
-    g_autoptr(GPtrArray) commands = command_list();
-    EACH_POINTER(const struct command, command, commands)
+    EACH_COMMAND(command)
         if (strcmp(command->name, name) == 0)
             return command;
     return NULL;

@@ -53,8 +53,9 @@ struct command {
 /* The parameters that every method takes. */
 extern const struct param shared_params[];
 
-/* Every command, in the order of the help text. The array belongs to the caller. */
-GPtrArray *command_list(void);
+/* It ends with a NULL name. */
+extern const struct command commands[];
+#define EACH_COMMAND(item) for (const struct command *item = commands; item->name; item++)
 
 const struct command *command_find(const char *name);
 

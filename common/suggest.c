@@ -7,7 +7,7 @@
 
 enum { MOST_SUGGESTIONS = 5, LONGEST_WORD = 128, SHORTEST_FRAGMENT = 4 };
 
-struct candidate {
+struct near_name {
     const char *word;
     size_t distance;
 };
@@ -50,22 +50,22 @@ static size_t nearness(const char *word, const char *known)
 
 static int compare_candidates(gconstpointer left, gconstpointer right)
 {
-    const struct candidate *a = left, *b = right;
+    const struct near_name *a = left, *b = right;
     return a->distance != b->distance ? COMPARE(a->distance, b->distance)
                                       : strcmp(a->word, b->word);
 }
 
 GPtrArray *suggest(const char *word, const GPtrArray *known)
 {
-    g_autoptr(GArray) near = ARRAY_OF(struct candidate);
+    g_autoptr(GArray) near = ARRAY_OF(struct near_name);
     EACH_POINTER(const char, name, known) {
-        struct candidate candidate = {name, nearness(word, name)};
+        struct near_name candidate = {name, nearness(word, name)};
         if (candidate.distance != G_MAXSIZE)
             g_array_append_val(near, candidate);
     }
     g_array_sort(near, compare_candidates);
     GPtrArray *best = g_ptr_array_new();
-    EACH(struct candidate, candidate, near)
+    EACH(struct near_name, candidate, near)
         if (best->len < MOST_SUGGESTIONS &&
             !g_ptr_array_find_with_equal_func(best, candidate->word, g_str_equal, NULL))
             g_ptr_array_add(best, (char *)candidate->word);

@@ -14,6 +14,11 @@ bench:
 	@$(PYTHON) tests/bench/bench.py $(MODULES) $(OBJECTS:%=--objects %) --build $(BUILD) \
 	    --llvm $$($(LLVM_CONFIG) --bindir) $(BENCH_FLAGS)
 
+# make accuracy COMMANDS=compile_commands.json
+.PHONY: accuracy
+accuracy: all
+	@$(PYTHON) tests/bench/accuracy.py $(COMMANDS) --build $(BUILD) $(BENCH_FLAGS)
+
 $(BUILD)/parse_only: $(call objects,tests/bench/parse_only.c worker/llvm/ir/context.c)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LLVM_LIBS) $(BASE_LIBS)
 

@@ -6,11 +6,15 @@ FUZZERS := $(FUZZ_TARGETS:%=$(BUILD)/fuzzers/%)
 FUZZ_RUNS := $(FUZZ_TARGETS:%=fuzz-run-%)
 FUZZ_SANITIZERS = $(ASAN_FLAGS) -fsanitize=fuzzer-no-link
 
-.PHONY: fuzz fuzz-seeds $(FUZZ_RUNS)
+.PHONY: fuzz fuzz-replay fuzz-seeds $(FUZZ_RUNS)
 fuzz:
 	@scripts/install-packages build sanitize
 	@+$(call sanitized_make,fuzz,$(FUZZ_SANITIZERS)) fuzz-seeds
 	@+$(call sanitized_make,fuzz,$(FUZZ_SANITIZERS)) -k -j $(FUZZ_RUNS)
+
+# Runs each seed once, which is quick enough for CI.
+fuzz-replay:
+	@$(MAKE) --no-print-directory fuzz FUZZ_FLAGS=-runs=0
 
 fuzz-seeds: all $(FUZZERS) $(BUILD)/fuzzers/print_facts
 	@$(PYTHON) tests/fuzz/seeds/generate.py $(BUILD)

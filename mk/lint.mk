@@ -1,13 +1,16 @@
 # tests/cases and examples/ are input for typelink, whose tests name their line numbers.
-LINTED_SOURCES := $(SOURCES) $(call sources,$(filter-out tests/cases/ tests/e2e/,$(wildcard tests/*/)))
-FORMATTED := $(LINTED_SOURCES) $(shell find common model toolchain store worker daemon client tests -name '*.h' ! -path 'tests/cases/*')
+LINTED_SOURCES := $(SOURCES) $(call sources,$(filter-out tests/cases/ tests/e2e/ tests/releases/,$(wildcard tests/*/)))
+FORMATTED := $(LINTED_SOURCES) $(shell find common model toolchain store worker daemon client tests -name '*.h' ! -path 'tests/cases/*' ! -path 'tests/releases/*')
 TYPED_PYTHON := $(shell find scripts $(wildcard tests/bench) -name '*.py')
 TIDY_STAMPS := $(patsubst %,$(BUILD)/tidy/%.ok,$(basename $(LINTED_SOURCES)))
 
-.PHONY: lint lint-format lint-python format
+.PHONY: lint lint-structure lint-format lint-python format
 lint:
 	@scripts/install-packages build lint
-	@$(MAKE) --no-print-directory -k -j$(JOBS) lint-format lint-python $(TIDY_STAMPS)
+	@$(MAKE) --no-print-directory -k -j$(JOBS) lint-structure lint-format lint-python $(TIDY_STAMPS)
+
+lint-structure:
+	@$(PYTHON) scripts/check_structure.py
 
 lint-format:
 	@clang-format-$(TOOLS_MAJOR) --dry-run --Werror $(FORMATTED)

@@ -1,6 +1,7 @@
 #include "model/name.h"
 
 #include <glib.h>
+#include <libiberty/demangle.h>
 #include <string.h>
 
 char *name_last_part(const char *name)
@@ -41,4 +42,13 @@ char *name_without_suffix(const char *ir_name)
 bool name_is_plain(const char *name)
 {
     return !strpbrk(name, ":<([&* ");
+}
+
+#define HAVE_DECL_BASENAME 1
+
+char *demangle(const char *symbol, bool with_parameters)
+{
+    char *name =
+        cplus_demangle(symbol, DMGL_AUTO | DMGL_ANSI | (with_parameters ? DMGL_PARAMS : 0));
+    return name ? name : g_strdup(symbol);
 }

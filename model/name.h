@@ -14,4 +14,9 @@ char *name_without_suffix(const char *ir_name);
 
 /* Whether the name needs no qualifier and has no template arguments, as in C. */
 bool name_is_plain(const char *name);
+
+/* Readable names for C++ and Rust symbols. */
+
+/* A new string: the source name, or a copy of `symbol` when it is not mangled. */
+char *demangle(const char *symbol, bool with_parameters);
 #endif

@@ -12,7 +12,7 @@ enum { MOST_STATES = 1 << 17, MOST_GROUPS_SCANNED = 512 };
 
 /* Interchangeable pieces, which lie side by side in a sorted array. */
 struct group {
-    const struct piece *next;
+    const struct packed_member *next;
     guint count, stride;
 };
 
@@ -21,7 +21,7 @@ gint64 align_up(gint64 offset, gint64 align)
     return (offset + align - 1) / align * align;
 }
 
-gint64 piece_offset(const struct piece *piece, gint64 end)
+gint64 piece_offset(const struct packed_member *piece, gint64 end)
 {
     if (piece->unit && end % piece->align + piece->size <= piece->unit)
         return end;
@@ -30,32 +30,32 @@ gint64 piece_offset(const struct piece *piece, gint64 end)
 
 static gint64 end_after(const GArray *pieces, gint64 end)
 {
-    EACH(const struct piece, piece, pieces)
+    EACH(const struct packed_member, piece, pieces)
         end = piece_offset(piece, end) + piece->size;
     return end;
 }
 
-static gint64 size_ending_at(const struct frame *frame, gint64 end)
+static gint64 size_ending_at(const struct packing_room *room, gint64 end)
 {
-    return align_up(end_after(frame->last, end), frame->align);
+    return align_up(end_after(room->last, end), room->align);
 }
 
-gint64 packing_size(const struct frame *frame, const GArray *pieces)
+gint64 packing_size(const struct packing_room *room, const GArray *pieces)
 {
-    return size_ending_at(frame, end_after(pieces, frame->start));
+    return size_ending_at(room, end_after(pieces, room->start));
 }
 
-static int bit_fields_last(gconstpointer left, gconstpointer right, G_GNUC_UNUSED gpointer frame)
+static int bit_fields_last(gconstpointer left, gconstpointer right, G_GNUC_UNUSED gpointer room)
 {
-    const struct piece *a = left, *b = right;
+    const struct packed_member *a = left, *b = right;
     return COMPARE(b->unit ? 0 : b->align, a->unit ? 0 : a->align);
 }
 
 /* Equal when either may stand in the other's place without changing any padding. */
-static int strictest_first(gconstpointer left, gconstpointer right, gpointer frame)
+static int strictest_first(gconstpointer left, gconstpointer right, gpointer room)
 {
-    const struct piece *a = left, *b = right;
-    gint64 period = ((const struct frame *)frame)->align;
+    const struct packed_member *a = left, *b = right;
+    gint64 period = ((const struct packing_room *)room)->align;
     gint64 a_keys[] = {a->align, -a->unit, a->unit ? a->size : (a->size - 1) % period,
                        a->not_first};
     gint64 b_keys[] = {b->align, -b->unit, b->unit ? b->size : (b->size - 1) % period,
@@ -66,18 +66,18 @@ static int strictest_first(gconstpointer left, gconstpointer right, gpointer fra
     return 0;
 }
 
-static GArray *sorted(const GArray *pieces, GCompareDataFunc order, const struct frame *frame)
+static GArray *sorted(const GArray *pieces, GCompareDataFunc order, const struct packing_room *room)
 {
     GArray *copy = g_array_copy((GArray *)pieces);
-    g_array_sort_with_data(copy, order, (gpointer)frame); /* stable */
+    g_array_sort_with_data(copy, order, (gpointer)room); /* stable */
     return copy;
 }
 
-static GArray *groups_of(const GArray *pieces, const struct frame *frame)
+static GArray *groups_of(const GArray *pieces, const struct packing_room *room)
 {
     GArray *groups = ARRAY_OF(struct group);
-    EACH(const struct piece, piece, pieces) {
-        if (!groups->len || strictest_first(piece - 1, piece, (gpointer)frame) != 0)
+    EACH(const struct packed_member, piece, pieces) {
+        if (!groups->len || strictest_first(piece - 1, piece, (gpointer)room) != 0)
             g_array_append_vals(groups, &(struct group){.next = piece}, 1);
         g_array_index(groups, struct group, groups->len - 1).count++;
     }
@@ -85,12 +85,12 @@ static GArray *groups_of(const GArray *pieces, const struct frame *frame)
 }
 
 /* Always takes the piece that needs the least padding, and among those the earliest. */
-static GArray *fill_greedily(const struct frame *frame, const GArray *pieces)
+static GArray *fill_greedily(const struct packing_room *room, const GArray *pieces)
 {
-    g_autoptr(GArray) groups = groups_of(pieces, frame);
-    GArray *order = ARRAY_OF(struct piece);
+    g_autoptr(GArray) groups = groups_of(pieces, room);
+    GArray *order = ARRAY_OF(struct packed_member);
     struct group *first = (struct group *)groups->data, *stop = first + groups->len;
-    for (gint64 end = frame->start; first < stop;) {
+    for (gint64 end = room->start; first < stop;) {
         struct group *best = first;
         gint64 lowest = G_MAXINT64;
         EACH_RECORD(struct group, group, first, (size_t)MIN(stop - first, MOST_GROUPS_SCANNED)) {
@@ -116,9 +116,9 @@ static guint taken_from(const struct group *group, guint state)
 
 /* A state counts the pieces taken from each group. Ending earlier never harms what follows, so each
  * state needs only its earliest end. NULL when there are too many states. */
-static GArray *search_exactly(const struct frame *frame, const GArray *pieces)
+static GArray *search_exactly(const struct packing_room *room, const GArray *pieces)
 {
-    g_autoptr(GArray) groups = groups_of(pieces, frame);
+    g_autoptr(GArray) groups = groups_of(pieces, room);
     guint64 states = 1;
     EACH(struct group, group, groups) {
         group->stride = states;
@@ -129,53 +129,53 @@ static GArray *search_exactly(const struct frame *frame, const GArray *pieces)
         gint64 end;
         const struct group *last;
     } *steps = g_new0(struct step, states);
-    steps[0].end = frame->start;
+    steps[0].end = room->start;
     for (guint state = 1; state < states; state++)
         EACH(const struct group, group, groups) {
             guint taken = taken_from(group, state);
             if (!taken)
                 continue;
-            const struct piece *piece = &group->next[taken - 1];
+            const struct packed_member *piece = &group->next[taken - 1];
             gint64 end = piece_offset(piece, steps[state - group->stride].end) + piece->size;
             if (!steps[state].last || end <= steps[state].end)
                 steps[state] = (struct step){end, group};
         }
-    GArray *order = g_array_set_size(ARRAY_OF(struct piece), pieces->len);
+    GArray *order = g_array_set_size(ARRAY_OF(struct packed_member), pieces->len);
     for (guint state = states - 1, i = pieces->len; steps[state].last;) {
         const struct group *group = steps[state].last;
-        g_array_index(order, struct piece, --i) = group->next[taken_from(group, state) - 1];
+        g_array_index(order, struct packed_member, --i) = group->next[taken_from(group, state) - 1];
         state -= group->stride;
     }
     return order;
 }
 
 /* Takes `candidate`. Returns the size of whichever is kept. */
-static gint64 keep_smaller(const struct frame *frame, GArray *best, GArray *candidate)
+static gint64 keep_smaller(const struct packing_room *room, GArray *best, GArray *candidate)
 {
-    if (packing_size(frame, candidate) < packing_size(frame, best))
-        memcpy(best->data, candidate->data, best->len * sizeof(struct piece));
+    if (packing_size(room, candidate) < packing_size(room, best))
+        memcpy(best->data, candidate->data, best->len * sizeof(struct packed_member));
     g_array_unref(candidate);
-    return packing_size(frame, best);
+    return packing_size(room, best);
 }
 
-bool packing_minimize(const struct frame *frame, GArray *pieces)
+bool packing_minimize(const struct packing_room *room, GArray *pieces)
 {
-    gint64 tightest = frame->start;
-    EACH(const struct piece, piece, pieces)
+    gint64 tightest = room->start;
+    EACH(const struct packed_member, piece, pieces)
         tightest += piece->size;
-    gint64 bound = size_ending_at(frame, tightest);
-    if (packing_size(frame, pieces) == bound)
+    gint64 bound = size_ending_at(room, tightest);
+    if (packing_size(room, pieces) == bound)
         return true;
     g_autoptr(GArray) declared = g_array_copy(pieces);
-    g_autoptr(GArray) strict = sorted(pieces, strictest_first, frame);
-    g_autoptr(GArray) whole_first = sorted(strict, bit_fields_last, frame);
-    if (keep_smaller(frame, pieces, fill_greedily(frame, declared)) == bound ||
-        keep_smaller(frame, pieces, sorted(declared, bit_fields_last, frame)) == bound ||
-        keep_smaller(frame, pieces, fill_greedily(frame, whole_first)) == bound ||
-        keep_smaller(frame, pieces, fill_greedily(frame, strict)) == bound)
+    g_autoptr(GArray) strict = sorted(pieces, strictest_first, room);
+    g_autoptr(GArray) whole_first = sorted(strict, bit_fields_last, room);
+    if (keep_smaller(room, pieces, fill_greedily(room, declared)) == bound ||
+        keep_smaller(room, pieces, sorted(declared, bit_fields_last, room)) == bound ||
+        keep_smaller(room, pieces, fill_greedily(room, whole_first)) == bound ||
+        keep_smaller(room, pieces, fill_greedily(room, strict)) == bound)
         return true;
-    GArray *exact = search_exactly(frame, strict);
+    GArray *exact = search_exactly(room, strict);
     if (exact)
-        keep_smaller(frame, pieces, exact);
+        keep_smaller(room, pieces, exact);
     return exact != NULL;
 }

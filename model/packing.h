@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-struct piece {
+struct packed_member {
     gint64 size, align;
     gint64 unit;    /* of a bit-field, the size of its type; otherwise 0 */
     bool not_first; /* it may not lie at offset 0 */
@@ -12,19 +12,19 @@ struct piece {
 };
 
 /* The pieces go between `start` and the `last` ones, whose order is fixed. */
-struct frame {
+struct packing_room {
     gint64 start, align;
-    GArray *last; /* struct piece */
+    GArray *last; /* struct packed_member */
 };
 
 gint64 align_up(gint64 offset, gint64 align);
 
 /* Where a compiler puts the piece when the one before it ends at `end`. */
-gint64 piece_offset(const struct piece *piece, gint64 end);
+gint64 piece_offset(const struct packed_member *piece, gint64 end);
 
 /* The size of the whole with the pieces in this order. */
-gint64 packing_size(const struct frame *frame, const GArray *pieces);
+gint64 packing_size(const struct packing_room *room, const GArray *pieces);
 
 /* Reorders `pieces`, if that makes the whole smaller. Returns whether no order can do better. */
-bool packing_minimize(const struct frame *frame, GArray *pieces);
+bool packing_minimize(const struct packing_room *room, GArray *pieces);
 #endif

@@ -3,7 +3,7 @@
 #define TL_STORE_MODULE_H
 #include "model/id.h"
 #include "model/module.h"
-#include "model/symbol_table.h"
+#include "model/symbols.h"
 #include "store/db.h"
 
 struct module {

@@ -2,6 +2,7 @@
  * caller asks the postings whether it is live. Strings are copied into `strings`. */
 #ifndef TL_STORE_TYPE_H
 #define TL_STORE_TYPE_H
+#include "model/id.h"
 #include "model/types.h"
 #include "store/db.h"
 
@@ -70,4 +71,21 @@ GArray *type_ids_between(struct db *db, hash_id first, hash_id last);
 GArray *type_ids_defined_on_line(struct db *db, unsigned line);
 /* The types with a member whose target is `key`: by value, or with `pointers` in any way. */
 GArray *type_ids_referring_to(struct db *db, hash_id key, bool pointers);
+
+/* Finds rows by part of a name. As in store/type.h, a row may not be live. */
+
+struct name_row {
+    const char *name;
+    hash_id type;  /* an id, or a typedef's target */
+    hash_id alias; /* the typedef, or 0 for a type's own name */
+};
+
+/* New: the struct name_row of the types and typedefs whose name, without its scope and arguments,
+ * has the characters of `part`: in a row, or when `scattered` in that order. ASCII case is ignored.
+ */
+GArray *names_containing(struct db *db, const char *part, bool scattered, GStringChunk *strings);
+
+/* New: the ids of the types that have a field of this name. It reads every member, unless it
+ * finds `most`. */
+GArray *type_ids_with_field(struct db *db, const char *name, int most);
 #endif

@@ -56,7 +56,7 @@ static const char *const for_the_linker[] = {
 };
 /* clang-format on */
 
-struct parser {
+struct command_parser {
     struct compiler_command *command;
     const char *language;
     bool compiles, makes_no_object, has_inputs;
@@ -107,7 +107,7 @@ static const char *const *skip_wrappers(const char *const *words)
     return words;
 }
 
-static void take_input(struct parser *parser, const char *path)
+static void take_input(struct command_parser *parser, const char *path)
 {
     struct compiler_command *command = parser->command;
     bool is_source = parser->language ? word_matches(parser->language, source_languages)
@@ -173,7 +173,7 @@ static const char *output_in(const char *word, const char *value)
     return joined ? joined : value_of(word, value, "-o");
 }
 
-static void take_option(struct parser *parser, const char *word, const char *value)
+static void take_option(struct command_parser *parser, const char *word, const char *value)
 {
     struct compiler_command *command = parser->command;
     const char *output = output_in(word, value), *language = value_of(word, value, "-x");
@@ -213,7 +213,7 @@ static int plugin_words(const char *const *words)
 
 static void parse_driver(struct compiler_command *command, const char *const *words)
 {
-    struct parser parser = {.command = command};
+    struct command_parser parser = {.command = command};
     for (bool only_inputs = false; *words;) {
         const char *word = *words;
         int skipped = only_inputs ? 0 : plugin_words(words);

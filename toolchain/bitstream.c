@@ -5,13 +5,13 @@ enum { ENTER_BLOCK = 1, DEFINE_ABBREVIATION = 2, PLAIN_RECORD = 3 };
 enum { MODULE_BLOCK = 8, IDENTIFICATION_BLOCK = 13, STRING_TABLE_BLOCK = 23 };
 enum { ENCODING_FIXED = 1, ENCODING_VARIABLE = 2 };
 
-struct cursor {
+struct bit_cursor {
     const guint8 *bytes;
     guint64 at, end; /* bits */
 };
 
 /* Zeros follow the end. */
-static guint32 read_fixed(struct cursor *cursor, unsigned width)
+static guint32 read_fixed(struct bit_cursor *cursor, unsigned width)
 {
     guint32 value = 0;
     for (unsigned i = 0; i < MIN(width, 32); i++, cursor->at++)
@@ -20,7 +20,7 @@ static guint32 read_fixed(struct cursor *cursor, unsigned width)
     return value;
 }
 
-static guint32 read_variable(struct cursor *cursor, unsigned width)
+static guint32 read_variable(struct bit_cursor *cursor, unsigned width)
 {
     guint32 value = 0, more = 1U << (width - 1), chunk = more;
     for (unsigned shift = 0; chunk & more && shift < 32; shift += width - 1) {
@@ -30,7 +30,7 @@ static guint32 read_variable(struct cursor *cursor, unsigned width)
     return value;
 }
 
-static void skip_abbreviation(struct cursor *cursor)
+static void skip_abbreviation(struct bit_cursor *cursor)
 {
     for (guint32 left = read_variable(cursor, 5); left && cursor->at < cursor->end; left--) {
         bool literal = read_fixed(cursor, 1);
@@ -41,7 +41,7 @@ static void skip_abbreviation(struct cursor *cursor)
 }
 
 /* The block's first record holds the name: in six-bit characters where they suffice. */
-static void read_producer(struct cursor cursor, unsigned id_width, char *name, size_t room)
+static void read_producer(struct bit_cursor cursor, unsigned id_width, char *name, size_t room)
 {
     static const char alphabet[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
@@ -61,7 +61,7 @@ static void read_producer(struct cursor cursor, unsigned id_width, char *name, s
 struct bitstream_outline bitstream_outline(GBytes *bitcode)
 {
     struct bitstream_outline outline = {0};
-    struct cursor cursor = {g_bytes_get_data(bitcode, NULL), 0, g_bytes_get_size(bitcode) * 8};
+    struct bit_cursor cursor = {g_bytes_get_data(bitcode, NULL), 0, g_bytes_get_size(bitcode) * 8};
     if (read_fixed(&cursor, 32) == WRAPPER_MAGIC) {
         cursor.at = WRAPPER_OFFSET_BIT;
         cursor.at = (guint64)read_fixed(&cursor, 32) * 8 + 32;

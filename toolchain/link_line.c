@@ -16,14 +16,14 @@ static const char *const takes_value[] = {
 };
 /* clang-format on */
 
-struct parser {
+struct link_parser {
     struct link_line *line;
     struct link_item state, saved;
     bool shared, has_start_files;
     const char *entry;
 };
 
-static void add_item(struct parser *parser, enum link_item_kind kind, const char *name)
+static void add_item(struct link_parser *parser, enum link_item_kind kind, const char *name)
 {
     struct link_item item = {kind, name, parser->state.whole_archive, parser->state.only_static};
     g_array_append_val(parser->line->items, item);
@@ -47,7 +47,7 @@ static const char *joined_value_of(const char *word, const char *next, const cha
     return value || !one_dash || !g_str_has_prefix(word, letter) || !word[2] ? value : word + 2;
 }
 
-static void take_switch(struct parser *parser, const char *word)
+static void take_switch(struct link_parser *parser, const char *word)
 {
     if (word_matches(word, PATTERNS("-(", "-start-group")))
         add_item(parser, LINK_GROUP_START, NULL);
@@ -73,7 +73,8 @@ static void take_switch(struct parser *parser, const char *word)
         parser->line->looks_back = word_matches(word, PATTERNS("*lld*", "*mold*"));
 }
 
-static void take_option(struct parser *parser, const char *word, const char *next, bool one_dash)
+static void take_option(struct link_parser *parser, const char *word, const char *next,
+                        bool one_dash)
 {
     struct link_line *line = parser->line;
     const char *value;
@@ -94,7 +95,7 @@ static void take_option(struct parser *parser, const char *word, const char *nex
         take_switch(parser, word);
 }
 
-static void add_entry_points(const struct parser *parser)
+static void add_entry_points(const struct link_parser *parser)
 {
     bool is_executable = !parser->shared && !parser->line->partial;
     if (is_executable && parser->has_start_files)
@@ -108,7 +109,7 @@ struct link_line *link_line_parse(const char *const *words)
     struct link_line *line = g_new0(struct link_line, 1);
     *line = (struct link_line){ARRAY_OF(struct link_item), g_ptr_array_new(), g_ptr_array_new(),
                                .wrapped = g_ptr_array_new()};
-    struct parser parser = {line, .has_start_files = true};
+    struct link_parser parser = {line, .has_start_files = true};
     /* The compiler hands these to the linker first, wherever they stand. */
     parser.state.only_static =
         g_strv_contains(words, "-static") || g_strv_contains(words, "-static-pie");

@@ -8,7 +8,6 @@
 #include "common/error.h"
 #include "common/path.h"
 #include "toolchain/recipe.h"
-#include "toolchain/response.h"
 #include "toolchain/trouble.h"
 #include "toolchain/words.h"
 

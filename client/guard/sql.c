@@ -17,12 +17,12 @@ static char *cell_text(const cJSON *cell)
     return g_strdup_printf(whole ? "%.16g" : "%.15g", cell->valuedouble);
 }
 
-struct column {
+struct printed_column {
     int width;
     bool numeric;
 };
 
-static void measure(const cJSON *row, struct column *column)
+static void measure(const cJSON *row, struct printed_column *column)
 {
     for (const cJSON *cell = row->child; cell; cell = cell->next, column++) {
         g_autofree char *text = cell_text(cell);
@@ -31,7 +31,7 @@ static void measure(const cJSON *row, struct column *column)
     }
 }
 
-static void print_row(enum style style, const cJSON *row, const struct column *column)
+static void print_row(enum style style, const cJSON *row, const struct printed_column *column)
 {
     for (const cJSON *cell = row->child; cell; cell = cell->next, column++) {
         g_autofree char *text = cell_text(cell);
@@ -45,7 +45,8 @@ static void print_row(enum style style, const cJSON *row, const struct column *c
 void print_sql(const cJSON *result, G_GNUC_UNUSED const cJSON *params)
 {
     const cJSON *row, *names = json_get(result, "columns");
-    g_autofree struct column *columns = g_new0(struct column, json_count(result, "columns"));
+    g_autofree struct printed_column *columns =
+        g_new0(struct printed_column, json_count(result, "columns"));
     measure(names, columns);
     cJSON_ArrayForEach(row, json_get(result, "rows"))
         measure(row, columns);

@@ -102,9 +102,8 @@ static void offer(const char *start, const char *candidate, const char *meaning)
 
 static void offer_commands(const struct line *line, const char *start)
 {
-    g_autoptr(GPtrArray) commands = command_list();
     g_autofree char *previous = NULL;
-    EACH_POINTER(const struct command, command, commands) {
+    EACH_COMMAND(command) {
         g_autofree char *words = command_words(command);
         if (!command->summary || !g_str_has_prefix(words, line->name->str))
             continue;

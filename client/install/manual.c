@@ -110,8 +110,7 @@ bool manual_write(const char *folder, GError **error)
                                        "typelink [OPTION...] COMMAND ...");
     put_section(page, "DESCRIPTION", program_summary);
     g_string_append(page, ".SH COMMANDS\n");
-    g_autoptr(GPtrArray) commands = command_list();
-    EACH_POINTER(const struct command, command, commands) {
+    EACH_COMMAND(command) {
         if (!command->summary)
             continue;
         g_autofree char *name = page_name(command), *words = command_words(command);

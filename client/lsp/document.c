@@ -42,13 +42,13 @@ void document_unref(struct document *document)
 void document_change(struct document *document, const cJSON *change)
 {
     const cJSON *range = json_get(change, "range");
-    struct span span = {0, document->live->bytes->len};
+    struct text_range span = {0, document->live->bytes->len};
     if (!json_text(change, "text"))
         return;
     if (cJSON_IsObject(range)) {
         guint a = document_offset(document, json_get(range, "start"));
         guint b = document_offset(document, json_get(range, "end"));
-        span = (struct span){MIN(a, b), MAX(a, b)};
+        span = (struct text_range){MIN(a, b), MAX(a, b)};
     }
     text_replace(document->live, span, json_text(change, "text"));
     g_clear_pointer(&document->alignment, alignment_free);
@@ -105,7 +105,7 @@ int document_live_token(struct document *document, int built)
     return twin_of(document, document->built, built);
 }
 
-bool document_move_span(struct document *document, struct span *span)
+bool document_move_span(struct document *document, struct text_range *span)
 {
     if (document->live == document->built)
         return true;
@@ -115,8 +115,8 @@ bool document_move_span(struct document *document, struct span *span)
         last++;
     first = document_live_token(document, first);
     last = MAX(first, document_live_token(document, last));
-    *span = (struct span){token_at(document->live, first)->span.start,
-                          token_at(document->live, last)->span.end};
+    *span = (struct text_range){token_at(document->live, first)->span.start,
+                                token_at(document->live, last)->span.end};
     return first != NO_TOKEN;
 }
 
@@ -135,7 +135,7 @@ cJSON *position_json(const struct document *document, guint offset)
     return json;
 }
 
-cJSON *range_json(const struct document *document, struct span span)
+cJSON *range_json(const struct document *document, struct text_range span)
 {
     cJSON *json = cJSON_CreateObject();
     json_put(json, "start", position_json(document, span.start));
@@ -143,7 +143,7 @@ cJSON *range_json(const struct document *document, struct span span)
     return json;
 }
 
-cJSON *put_place(cJSON *object, const struct document *document, struct span span)
+cJSON *put_place(cJSON *object, const struct document *document, struct text_range span)
 {
     json_put_text(object, "uri", document->uri);
     json_put(object, "range", range_json(document, span));

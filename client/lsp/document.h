@@ -36,12 +36,12 @@ cJSON *document_params(const struct document *document);
 int document_built_token(struct document *document, int live);
 int document_live_token(struct document *document, int built);
 /* Moves a span of the compiled text to the editor's. False when its start has been edited away. */
-bool document_move_span(struct document *document, struct span *span);
+bool document_move_span(struct document *document, struct text_range *span);
 
 /* The offset in the editor's text of a Position. */
 guint document_offset(const struct document *document, const cJSON *position);
 cJSON *position_json(const struct document *document, guint offset);
-cJSON *range_json(const struct document *document, struct span span);
+cJSON *range_json(const struct document *document, struct text_range span);
 /* Adds `uri` and `range` to `object`, and returns it. */
-cJSON *put_place(cJSON *object, const struct document *document, struct span span);
+cJSON *put_place(cJSON *object, const struct document *document, struct text_range span);
 #endif

@@ -10,7 +10,7 @@ struct question {
     const cJSON *params;
     struct document *document; /* in a request about one; it has an index */
     int word;                  /* in a request about a position; it means at least one target */
-    struct meaning meaning;
+    struct token_meaning meaning;
 };
 
 cJSON *lsp_hover(const struct question *question);

@@ -9,11 +9,11 @@
 enum { SYNC_INCREMENTAL = 2 };
 
 /* What a request is about, which tells the parameters that it needs. */
-enum subject { ABOUT_POSITION, ABOUT_RANGE, ABOUT_QUERY, ABOUT_ITEM };
+enum request_subject { ABOUT_POSITION, ABOUT_RANGE, ABOUT_QUERY, ABOUT_ITEM };
 
 static const struct handler {
     const char *method, *capability;
-    enum subject subject;
+    enum request_subject subject;
     cJSON *(*answer)(const struct question *question);
 } handlers[] = {
     {"textDocument/hover", "hoverProvider", ABOUT_POSITION, lsp_hover},
@@ -55,7 +55,7 @@ static bool is_position(const cJSON *value)
 }
 
 /* The parameter that is missing or mistyped, or NULL. */
-static const char *bad_param(enum subject subject, const cJSON *params)
+static const char *bad_param(enum request_subject subject, const cJSON *params)
 {
     const cJSON *range = json_get(params, "range");
     if (subject == ABOUT_QUERY)

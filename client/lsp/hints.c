@@ -9,7 +9,7 @@
 
 enum { MOST_LAYOUTS = 16 };
 
-struct hint {
+struct inlay_hint {
     guint offset;
     char *label;
 };
@@ -35,13 +35,13 @@ char *member_figures(const cJSON *member, gint64 bit_offset)
 
 static void clear_hint(gpointer hint)
 {
-    g_free(((struct hint *)hint)->label);
+    g_free(((struct inlay_hint *)hint)->label);
 }
 
 /* Takes `label`. */
 static void add_hint(struct layout_hints *layout, int after, char *label)
 {
-    struct hint hint = {token_at(layout->document->live, after)->span.end, label};
+    struct inlay_hint hint = {token_at(layout->document->live, after)->span.end, label};
     if (after != NO_TOKEN && after < layout->edited)
         g_array_append_val(layout->hints, hint);
     else
@@ -107,7 +107,8 @@ static int first_edit(struct document *document, const struct record *record)
 
 static GArray *hints_for(struct document *document, const struct record *record, const cJSON *type)
 {
-    struct layout_hints layout = {document, ARRAY_OF(struct hint), first_edit(document, record)};
+    struct layout_hints layout = {document, ARRAY_OF(struct inlay_hint),
+                                  first_edit(document, record)};
     g_array_set_clear_func(layout.hints, clear_hint);
     if (layout.edited > record->close)
         add_hint(&layout, record->open, type_figures(type));
@@ -119,9 +120,9 @@ static GArray *hints_for(struct document *document, const struct record *record,
 static void keep_common(GArray *hints, const GArray *others)
 {
     for (guint i = hints->len; i-- > 0;) {
-        const struct hint *hint = &g_array_index(hints, struct hint, i);
+        const struct inlay_hint *hint = &g_array_index(hints, struct inlay_hint, i);
         bool agreed = false;
-        EACH(const struct hint, other, others)
+        EACH(const struct inlay_hint, other, others)
             agreed |= other->offset == hint->offset && strcmp(other->label, hint->label) == 0;
         if (!agreed)
             g_array_remove_index(hints, i);
@@ -130,12 +131,12 @@ static void keep_common(GArray *hints, const GArray *others)
 
 /* One definition may have several layouts, as a template has: only what they share is shown. */
 static void push_hints(cJSON *result, struct document *document, const struct record *record,
-                       struct span range)
+                       struct text_range range)
 {
     g_autoptr(GArray) targets = record_targets(document, record), hints = NULL;
     if (!targets->len || targets->len > MOST_LAYOUTS)
         return;
-    EACH(const struct target, target, targets) {
+    EACH(const struct cursor_target, target, targets) {
         g_autoptr(GArray) own = hints_for(document, record, target->type);
         if (hints)
             keep_common(hints, own);
@@ -143,7 +144,7 @@ static void push_hints(cJSON *result, struct document *document, const struct re
             hints = g_steal_pointer(&own);
     }
     for (guint i = 0; hints && i < hints->len; i++) {
-        const struct hint *hint = &g_array_index(hints, struct hint, i);
+        const struct inlay_hint *hint = &g_array_index(hints, struct inlay_hint, i);
         if (hint->offset < range.start || hint->offset > range.end)
             continue;
         cJSON *json = json_push_object(result);
@@ -158,8 +159,8 @@ cJSON *lsp_inlay_hints(const struct question *question)
     struct document *document = question->document;
     struct text *text = document->live;
     const cJSON *wanted = json_get(question->params, "range");
-    struct span range = {document_offset(document, json_get(wanted, "start")),
-                         document_offset(document, json_get(wanted, "end"))};
+    struct text_range range = {document_offset(document, json_get(wanted, "start")),
+                               document_offset(document, json_get(wanted, "end"))};
     int first = token_from(text, range.start), end = token_from(text, range.end);
     cJSON *result = cJSON_CreateArray();
     struct record record, outer;

@@ -58,7 +58,7 @@ static void describe_type(GString *out, const cJSON *type)
                                json_text(type, "id"));
 }
 
-static void describe_field(GString *out, const struct target *field)
+static void describe_field(GString *out, const struct cursor_target *field)
 {
     g_autofree char *declaration = member_text(field->member), *title = type_title(field->type);
     g_autofree char *figures = member_figures(field->member, field->bit_offset);
@@ -92,7 +92,7 @@ static void append_count(GString *out, const char *words, const cJSON *counts, c
     g_string_append_printf(out, "%s %d function%s", words, (int)count, plural(count));
 }
 
-static void append_counts(struct hover *hover, const struct target *target)
+static void append_counts(struct hover *hover, const struct cursor_target *target)
 {
     cJSON *params = cJSON_CreateObject();
     json_put_text(params, "type", target_id(target));
@@ -119,7 +119,7 @@ static void append_counts(struct hover *hover, const struct target *target)
     g_string_append(hover->text, "\n\n");
 }
 
-static void append_target(struct hover *hover, const struct target *target)
+static void append_target(struct hover *hover, const struct cursor_target *target)
 {
     g_autoptr(GString) code = g_string_new(NULL);
     if (target->member)
@@ -144,11 +144,12 @@ cJSON *lsp_hover(const struct question *question)
     const GArray *targets = question->meaning.targets;
     if (targets->len > 1)
         g_string_append_printf(text, "This stands for %u %s%s.\n\n", targets->len,
-                               g_array_index(targets, struct target, 0).member ? "fields" : "types",
+                               g_array_index(targets, struct cursor_target, 0).member ? "fields"
+                                                                                      : "types",
                                targets->len > MOST_TARGETS ? "; the first few follow" : "");
     if (question->meaning.by_name_alone)
         g_string_append(text, "The only field of this name in the index:\n\n");
-    EACH_RECORD(const struct target, target, targets->data, MIN(targets->len, MOST_TARGETS))
+    EACH_RECORD(const struct cursor_target, target, targets->data, MIN(targets->len, MOST_TARGETS))
         append_target(&hover, target);
     cJSON *result = cJSON_CreateObject(), *contents = json_put_object(result, "contents");
     json_put_text(contents, "kind", hover.is_markdown ? "markdown" : "plaintext");

@@ -43,7 +43,7 @@ static GArray *look_up(struct step step, const char *name, const char *scope, bo
     json_put_text(params, "scope", scope && *scope ? scope : NULL);
     json_put_flag(params, "tagged", tagged);
     const cJSON *answer = index_ask(step.document->index, "editor/lookup", params), *id;
-    GArray *types = ARRAY_OF(struct target);
+    GArray *types = ARRAY_OF(struct cursor_target);
     cJSON_ArrayForEach(id, json_get(answer, "types"))
         targets_add(step.document->index, types, id->valuestring, NULL);
     *nearby = json_flag(answer, "nearby");
@@ -64,7 +64,7 @@ static GArray *indexed_types(struct step step, int word)
 {
     struct text *text = step.text;
     if (!token_is_word(text, word))
-        return ARRAY_OF(struct target);
+        return ARRAY_OF(struct cursor_target);
     int last = token_is(text, word + 1, "<") ? MAX(word, angle_partner(text, word + 1)) : word;
     g_autofree char *name = tokens_text(text, name_start(text, word), last);
     g_autofree char *scope = scope_name(text, word), *plain = token_text(text, word);
@@ -81,17 +81,17 @@ static GArray *types_named(struct step step, int word, bool through_pointers)
     struct text *text = step.text;
     struct declaration alias;
     if (step.depth > DEEPEST)
-        return ARRAY_OF(struct target);
+        return ARRAY_OF(struct cursor_target);
     bool is_parameter = token_is(text, word - 1, "class") && declaration_at(text, word, &alias);
     if ((name_is_tagged(text, word) && !is_parameter) || !find_variable(text, word, &alias))
         return indexed_types(step, word);
     if (!alias.is_typedef && token_is(text, alias.name - 1, "class typename ... define"))
-        return ARRAY_OF(struct target);
+        return ARRAY_OF(struct cursor_target);
     if (!alias.is_typedef || alias.type == NO_TOKEN)
         return indexed_types(step, word);
     bool is_same = !token_is(text, alias.name - 1, "* &") && !token_is(text, alias.name + 1, "[");
     if (token_is(text, alias.name + 1, "( )") || !(is_same || through_pointers))
-        return ARRAY_OF(struct target);
+        return ARRAY_OF(struct cursor_target);
     /* Only the index knows which instantiation some arguments stand for. */
     g_autoptr(GArray) exact =
         token_is(text, alias.type + 1, "<") ? indexed_types(step, word) : NULL;

@@ -36,7 +36,7 @@ static int compiled_twin(struct document *document, int word)
 
 static GArray *recorded_fields(struct document *document, int word, const char *name)
 {
-    GArray *fields = ARRAY_OF(struct target);
+    GArray *fields = ARRAY_OF(struct cursor_target);
     int twin = compiled_twin(document, word);
     if (twin == NO_TOKEN)
         return fields;
@@ -60,25 +60,25 @@ static GArray *only_field_named(struct document *document, const char *name)
     cJSON *params = cJSON_CreateObject();
     json_put_text(params, "name", name);
     const cJSON *owner = index_ask(document->index, "editor/owner", params);
-    GArray *fields = ARRAY_OF(struct target);
+    GArray *fields = ARRAY_OF(struct cursor_target);
     targets_add(document->index, fields, json_text(owner, "type"), json_text(owner, "field"));
     return fields;
 }
 
 /* Takes `inferred`, which is NULL when the text does not tell. */
-static struct meaning field_meaning(struct document *document, int word, GArray *inferred)
+static struct token_meaning field_meaning(struct document *document, int word, GArray *inferred)
 {
     g_autoptr(GArray) by_text = inferred;
     if (by_text && by_text->len == 1)
-        return (struct meaning){.targets = g_steal_pointer(&by_text)};
+        return (struct token_meaning){.targets = g_steal_pointer(&by_text)};
     g_autofree char *name = token_text(document->live, word);
     g_autoptr(GArray) recorded = recorded_fields(document, word, name);
     bool may_guess = !by_text && token_is(document->live, word - 1, ". ->") &&
                      !token_is(document->live, word + 1, "( < ::");
     if (!recorded->len && may_guess)
-        return (struct meaning){only_field_named(document, name), .by_name_alone = true};
-    return (struct meaning){.targets = recorded->len || !by_text ? g_steal_pointer(&recorded)
-                                                                 : g_steal_pointer(&by_text)};
+        return (struct token_meaning){only_field_named(document, name), .by_name_alone = true};
+    return (struct token_meaning){.targets = recorded->len || !by_text ? g_steal_pointer(&recorded)
+                                                                       : g_steal_pointer(&by_text)};
 }
 
 /* For the name in a record's head, or the keyword of a record that has none. */
@@ -94,23 +94,23 @@ static bool heads_record(struct text *text, int word, struct record *record)
     return false;
 }
 
-static struct meaning declared_meaning(struct document *document, int word,
-                                       const struct declaration *declaration)
+static struct token_meaning declared_meaning(struct document *document, int word,
+                                             const struct declaration *declaration)
 {
     struct record record;
     if (declaration->is_typedef)
-        return (struct meaning){infer_type(document, word),
-                                .is_declaration = declaration->name == word};
+        return (struct token_meaning){infer_type(document, word),
+                                      .is_declaration = declaration->name == word};
     if (declaration->is_function ||
         !record_from_brace(document->live, declaration->bracket, &record))
-        return (struct meaning){.targets = ARRAY_OF(struct target)};
+        return (struct token_meaning){.targets = ARRAY_OF(struct cursor_target)};
     g_autoptr(GArray) owners = record_targets(document, &record);
     g_autofree char *name = token_text(document->live, word);
-    return (struct meaning){targets_member(document->index, owners, name),
-                            .is_declaration = declaration->name == word};
+    return (struct token_meaning){targets_member(document->index, owners, name),
+                                  .is_declaration = declaration->name == word};
 }
 
-struct meaning meaning_of(struct document *document, int word)
+struct token_meaning meaning_of(struct document *document, int word)
 {
     struct text *text = document->live;
     struct declaration declaration;
@@ -118,12 +118,12 @@ struct meaning meaning_of(struct document *document, int word)
     if (names_member(text, word))
         return field_meaning(document, word, infer_member(document, word));
     if (heads_record(text, word, &record))
-        return (struct meaning){record_targets(document, &record), .is_declaration = true};
+        return (struct token_meaning){record_targets(document, &record), .is_declaration = true};
     if (declaration_at(text, word, &declaration))
         return declared_meaning(document, word, &declaration);
     if (name_is_tagged(text, word) || token_is(text, word + 1, "::") ||
         token_is_word(text, word + 1))
-        return (struct meaning){.targets = infer_type(document, word)};
+        return (struct token_meaning){.targets = infer_type(document, word)};
     if (find_variable(text, word, &declaration))
         return declared_meaning(document, word, &declaration);
     g_autoptr(GArray) own = infer_own_field(document, word);
@@ -131,6 +131,6 @@ struct meaning meaning_of(struct document *document, int word)
         return field_meaning(document, word, g_steal_pointer(&own));
     if (is_used_as_value(text, word))
         return own ? field_meaning(document, word, g_steal_pointer(&own))
-                   : (struct meaning){.targets = ARRAY_OF(struct target)};
-    return (struct meaning){.targets = infer_type(document, word)};
+                   : (struct token_meaning){.targets = ARRAY_OF(struct cursor_target)};
+    return (struct token_meaning){.targets = infer_type(document, word)};
 }

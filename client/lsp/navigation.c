@@ -16,7 +16,7 @@ cJSON *definition_place(struct workspace *workspace, struct index *index, const 
         return NULL;
     g_autoptr(document) file = workspace_file(workspace, index, json_text(location, "file"));
     gint64 line = json_int(location, "line");
-    struct span span;
+    struct text_range span;
     if (!definition_span(file, type, line, field, &span))
         return NULL;
     cJSON *place = put_place(cJSON_CreateObject(), file, span), *end;
@@ -38,7 +38,7 @@ static bool has_equal(const cJSON *array, const cJSON *value)
 cJSON *lsp_definition(const struct question *question)
 {
     cJSON *places = cJSON_CreateArray();
-    EACH(const struct target, target, question->meaning.targets) {
+    EACH(const struct cursor_target, target, question->meaning.targets) {
         const cJSON *location;
         cJSON_ArrayForEach(location, json_get(target->type, "definitions")) {
             g_autoptr(cJSON) place =
@@ -101,7 +101,7 @@ static void push_item(cJSON *items, struct workspace *workspace, struct index *i
 cJSON *lsp_hierarchy(const struct question *question)
 {
     g_autoptr(cJSON) items = cJSON_CreateArray();
-    EACH(const struct target, target, question->meaning.targets)
+    EACH(const struct cursor_target, target, question->meaning.targets)
         if (!target->member)
             push_item(items, question->workspace, question->document->index, target->type);
     return items->child ? g_steal_pointer(&items) : NULL;

@@ -15,7 +15,7 @@ static int record_anchor(const struct record *record)
 /* The definition on a line counted from 1, preferring the one with this name to an unnamed one. */
 static bool record_on_line(struct text *text, gint64 line, const char *name, struct record *record)
 {
-    struct span span = text_line(text, line - 1);
+    struct text_range span = text_line(text, line - 1);
     bool unnamed = false;
     int end = token_from(text, span.end);
     for (int at = token_from(text, text_line(text, MAX(line - 3, 0)).start); at < end; at++) {
@@ -72,7 +72,7 @@ static GArray *compiled_types(struct document *document, const struct record *re
     json_put_text(params, "name", name);
     json_put_int(params, "line", line);
     const cJSON *answer = index_ask(document->index, "editor/defined", params), *id;
-    GArray *targets = ARRAY_OF(struct target);
+    GArray *targets = ARRAY_OF(struct cursor_target);
     if (json_count(answer, "types") &&
         (json_flag(answer, "on_line") ||
          record_named(document->live, name, true, &(struct record){0})))
@@ -170,7 +170,7 @@ static bool live_record(struct document *document, gint64 line, const char *name
 }
 
 bool definition_span(struct document *document, const cJSON *type, gint64 line, const char *field,
-                     struct span *span)
+                     struct text_range *span)
 {
     g_autofree char *name = type_word(type);
     struct record record;

@@ -22,5 +22,5 @@ bool record_named(struct text *text, const char *name, bool only, struct record 
 /* Where the editor's text has the definition that the index has on `line`: the name of the type,
  * or of `field` when the text declares that. False when it has been edited away. */
 bool definition_span(struct document *document, const cJSON *type, gint64 line, const char *field,
-                     struct span *span);
+                     struct text_range *span);
 #endif

@@ -13,12 +13,12 @@ enum highlight { HIGHLIGHT_NONE, HIGHLIGHT_TEXT, HIGHLIGHT_READ, HIGHLIGHT_WRITE
 enum { MOST_SEARCHED_FILES = 200 };
 
 struct mark {
-    struct span span;
+    struct text_range span;
     enum highlight kind;
     bool is_recorded, is_declaration;
 };
 
-struct search {
+struct reference_search {
     const GArray *targets;
     bool wants_field;
     GPtrArray *names; /* a field's; or a type's own and those of its typedefs */
@@ -35,12 +35,12 @@ static void add_name(GPtrArray *names, char *name)
         g_free(name);
 }
 
-static struct search search_for(const struct question *question)
+static struct reference_search search_for(const struct question *question)
 {
-    struct search search = {question->meaning.targets,
-                            .names = g_ptr_array_new_with_free_func(g_free)};
+    struct reference_search search = {question->meaning.targets,
+                                      .names = g_ptr_array_new_with_free_func(g_free)};
     add_name(search.names, token_text(question->document->live, question->word));
-    EACH(const struct target, target, search.targets) {
+    EACH(const struct cursor_target, target, search.targets) {
         search.wants_field = target->member;
         if (target->member)
             continue;
@@ -53,7 +53,7 @@ static struct search search_for(const struct question *question)
     return search;
 }
 
-static bool is_spelled(const struct search *search, struct text *text, int token)
+static bool is_spelled(const struct reference_search *search, struct text *text, int token)
 {
     EACH_POINTER(const char, name, search->names)
         if (token_is(text, token, name))
@@ -61,22 +61,22 @@ static bool is_spelled(const struct search *search, struct text *text, int token
     return false;
 }
 
-static bool is_wanted(const struct search *search, const GArray *targets)
+static bool is_wanted(const struct reference_search *search, const GArray *targets)
 {
-    EACH(const struct target, target, targets)
+    EACH(const struct cursor_target, target, targets)
         if (targets_have(search->targets, target))
             return true;
     return false;
 }
 
-static void mark_words(struct search *search)
+static void mark_words(struct reference_search *search)
 {
     struct text *text = search->document->live;
     search->spelled = g_hash_table_new(NULL, NULL);
     for (int word = 0; word < token_count(text); word++) {
         if (!is_spelled(search, text, word))
             continue;
-        struct meaning meaning = meaning_of(search->document, word);
+        struct token_meaning meaning = meaning_of(search->document, word);
         g_autoptr(GArray) targets = meaning.targets;
         if (!is_wanted(search, targets))
             continue;
@@ -89,10 +89,10 @@ static void mark_words(struct search *search)
     }
 }
 
-static bool is_spelled_on_line(const struct search *search, int token)
+static bool is_spelled_on_line(const struct reference_search *search, int token)
 {
     struct text *text = search->document->live;
-    struct span line = text_line(text, token_at(text, token)->line);
+    struct text_range line = text_line(text, token_at(text, token)->line);
     for (int at = token_from(text, line.start); search->spelled && at < token_from(text, line.end);
          at++)
         if (g_hash_table_contains(search->spelled, GINT_TO_POINTER(at)))
@@ -102,7 +102,7 @@ static bool is_spelled_on_line(const struct search *search, int token)
 
 /* An access for which no token spells the name is marked at its macro, or else wherever it was
  * recorded, unless that line has a better mark. */
-static void mark_access(struct search *search, const cJSON *access)
+static void mark_access(struct reference_search *search, const cJSON *access)
 {
     struct document *document = search->document;
     const char *name = search->names->pdata[0], *how = json_text(access, "access");
@@ -133,7 +133,7 @@ static void mark_access(struct search *search, const cJSON *access)
 }
 
 /* A function may use a type without naming it: then the line stands for the use. */
-static void mark_use(struct search *search, const cJSON *use)
+static void mark_use(struct reference_search *search, const cJSON *use)
 {
     struct text *built = search->document->built;
     gint64 line = json_int(json_get(use, "location"), "line") - 1;
@@ -161,7 +161,7 @@ static int compare_marks(gconstpointer left, gconstpointer right)
 }
 
 /* New: the sorted marks in a document, given the index's accesses or uses there. */
-static GArray *find_marks(struct search *search, struct document *document,
+static GArray *find_marks(struct reference_search *search, struct document *document,
                           const GPtrArray *entries, bool by_words)
 {
     search->document = document;
@@ -182,14 +182,14 @@ static GArray *find_marks(struct search *search, struct document *document,
 
 cJSON *lsp_highlights(const struct question *question)
 {
-    struct search search = search_for(question);
+    struct reference_search search = search_for(question);
     g_autoptr(GPtrArray) names = search.names, accesses = g_ptr_array_new();
     const cJSON *access,
         *recorded = search.wants_field
                         ? recorded_accesses(question->document, names->pdata[0], 1, G_MAXINT)
                         : NULL;
     cJSON_ArrayForEach(access, recorded)
-        EACH(const struct target, target, search.targets)
+        EACH(const struct cursor_target, target, search.targets)
             if (g_strcmp0(json_text(access, "type"), target_id(target)) == 0 &&
                 g_strcmp0(json_text(access, "field"), target->field) == 0)
                 g_ptr_array_add(accesses, (gpointer)access);
@@ -224,7 +224,7 @@ static void add_files(GTree *files, const cJSON *list, bool with_entries)
     }
 }
 
-static void add_target_files(GTree *files, struct index *index, const struct target *target)
+static void add_target_files(GTree *files, struct index *index, const struct cursor_target *target)
 {
     add_files(files, json_get(target->type, "definitions"), false);
     if (target->member) {
@@ -253,12 +253,12 @@ static int compare_paths(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointe
 
 cJSON *lsp_references(const struct question *question)
 {
-    struct search search = search_for(question);
+    struct reference_search search = search_for(question);
     struct index *index = question->document->index;
     g_autoptr(GPtrArray) names = search.names;
     g_autoptr(GTree) files =
         g_tree_new_full(compare_paths, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    EACH(const struct target, target, search.targets)
+    EACH(const struct cursor_target, target, search.targets)
         add_target_files(files, index, target);
     EACH_POINTER(const struct document, open, question->workspace->documents)
         if (open->path && open->index == index)

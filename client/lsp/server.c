@@ -20,7 +20,7 @@ enum { MESSAGE_INFO = 3, SEARCH_MILLISECONDS = 1000 };
 
 enum stage { STAGE_NEW, STAGE_SERVING, STAGE_SHUT_DOWN };
 
-struct server {
+struct language_server {
     struct workspace workspace;
     enum stage stage;
     bool is_over, is_broken;
@@ -31,7 +31,7 @@ struct server {
 };
 
 /* Takes `message`. */
-static void send_message(struct server *server, cJSON *message)
+static void send_message(struct language_server *server, cJSON *message)
 {
     json_put_text(message, "jsonrpc", "2.0");
     g_autoptr(GString) text = g_string_new(NULL);
@@ -42,7 +42,8 @@ static void send_message(struct server *server, cJSON *message)
 }
 
 /* Takes `result`, which is NULL when there is an `error`. `id` may be NULL. */
-static void respond(struct server *server, const cJSON *id, cJSON *result, const GError *error)
+static void respond(struct language_server *server, const cJSON *id, cJSON *result,
+                    const GError *error)
 {
     cJSON *message = cJSON_CreateObject();
     json_put(message, "id", id ? cJSON_Duplicate(id, false) : cJSON_CreateNull());
@@ -51,7 +52,7 @@ static void respond(struct server *server, const cJSON *id, cJSON *result, const
 }
 
 /* Takes `params`. */
-static void notify(struct server *server, const char *method, cJSON *params)
+static void notify(struct language_server *server, const char *method, cJSON *params)
 {
     cJSON *message = cJSON_CreateObject();
     json_put_text(message, "method", method);
@@ -59,13 +60,13 @@ static void notify(struct server *server, const char *method, cJSON *params)
     send_message(server, message);
 }
 
-static void forget_answers(struct server *server)
+static void forget_answers(struct language_server *server)
 {
     EACH_POINTER(struct index, index, server->workspace.indexes)
         index_forget(index);
 }
 
-static void publish(struct server *server, const char *only)
+static void publish(struct language_server *server, const char *only)
 {
     g_autoptr(cJSON) news = diagnostics_update(&server->workspace, only);
     while (news->child)
@@ -73,7 +74,7 @@ static void publish(struct server *server, const char *only)
     forget_answers(server);
 }
 
-static void refresh_hints(struct server *server)
+static void refresh_hints(struct language_server *server)
 {
     if (!cJSON_IsTrue(
             workspace_capability(&server->workspace, "workspace.inlayHint.refreshSupport")))
@@ -84,7 +85,7 @@ static void refresh_hints(struct server *server)
     send_message(server, message);
 }
 
-static void follow_indexes(struct server *server)
+static void follow_indexes(struct language_server *server)
 {
     if (server->stage != STAGE_SERVING)
         return;
@@ -97,7 +98,7 @@ static void follow_indexes(struct server *server)
     }
 }
 
-static void tell_if_no_index(struct server *server)
+static void tell_if_no_index(struct language_server *server)
 {
     if (server->workspace.indexes->len)
         return;
@@ -109,7 +110,7 @@ static void tell_if_no_index(struct server *server)
     notify(server, "window/logMessage", params);
 }
 
-static cJSON *initialize(struct server *server, const cJSON *params, GError **error)
+static cJSON *initialize(struct language_server *server, const cJSON *params, GError **error)
 {
     if (server->stage != STAGE_NEW) {
         fail(error, ERROR_INVALID_REQUEST, "the server is initialized already");
@@ -125,8 +126,8 @@ static cJSON *initialize(struct server *server, const cJSON *params, GError **er
     return server_description();
 }
 
-static cJSON *answer_request(struct server *server, const char *method, const cJSON *params,
-                             GError **error)
+static cJSON *answer_request(struct language_server *server, const char *method,
+                             const cJSON *params, GError **error)
 {
     if (strcmp(method, "initialize") == 0)
         return initialize(server, params, error);
@@ -143,7 +144,8 @@ static cJSON *answer_request(struct server *server, const char *method, const cJ
     return NULL;
 }
 
-static void take_notification(struct server *server, const char *method, const cJSON *params)
+static void take_notification(struct language_server *server, const char *method,
+                              const cJSON *params)
 {
     server->is_over |= strcmp(method, "exit") == 0;
     if (server->stage != STAGE_SERVING)
@@ -155,7 +157,7 @@ static void take_notification(struct server *server, const char *method, const c
         publish(server, path);
 }
 
-static void take_message(struct server *server, const char *body, size_t length)
+static void take_message(struct language_server *server, const char *body, size_t length)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(cJSON) message = json_parse(body, length, &error);
@@ -177,7 +179,7 @@ static void take_message(struct server *server, const char *body, size_t length)
 }
 
 /* Handles the first message of the input and returns its length, or 0 if it is not whole yet. */
-static size_t take_envelope(struct server *server, const char *bytes, size_t length)
+static size_t take_envelope(struct language_server *server, const char *bytes, size_t length)
 {
     struct envelope envelope;
     enum framing framing = framing_read(bytes, length, &envelope);
@@ -200,7 +202,7 @@ static size_t take_envelope(struct server *server, const char *bytes, size_t len
     return envelope.header_length + envelope.body_length;
 }
 
-static void read_input(struct server *server)
+static void read_input(struct language_server *server)
 {
     char bytes[1 << 16];
     ssize_t count = read(STDIN_FILENO, bytes, sizeof bytes);
@@ -215,7 +217,7 @@ static void read_input(struct server *server)
     g_string_erase(input, 0, done);
 }
 
-static void await_events(struct server *server)
+static void await_events(struct language_server *server)
 {
     g_autoptr(GArray) sources = ARRAY_OF(struct pollfd);
     g_array_append_vals(
@@ -238,7 +240,7 @@ static void await_events(struct server *server)
 int lsp_serve(const char *named_index, const char *program)
 {
     signal(SIGPIPE, SIG_IGN);
-    struct server server = {.editor = -1, .input = g_string_new(NULL)};
+    struct language_server server = {.editor = -1, .input = g_string_new(NULL)};
     workspace_init(&server.workspace, named_index, program);
     for (await_events(&server); !server.is_over; await_events(&server))
         follow_indexes(&server);

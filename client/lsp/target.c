@@ -8,42 +8,43 @@
 /* Bases are resolved by name, so conflicting definitions can form a cycle. */
 enum { MOST_BASES = 256 };
 
-struct search {
+struct word_search {
     struct index *index;
     const char *name;
     GArray *found;
     int bases;
 };
 
-const char *target_id(const struct target *target)
+const char *target_id(const struct cursor_target *target)
 {
     return json_text(target->type, "id");
 }
 
-bool targets_have(const GArray *targets, const struct target *target)
+bool targets_have(const GArray *targets, const struct cursor_target *target)
 {
-    EACH(const struct target, other, targets)
+    EACH(const struct cursor_target, other, targets)
         if (g_strcmp0(target_id(other), target_id(target)) == 0 &&
             g_strcmp0(other->field, target->field) == 0)
             return true;
     return false;
 }
 
-static void add_once(GArray *targets, const struct target *target)
+static void add_once(GArray *targets, const struct cursor_target *target)
 {
     if (target->type && !targets_have(targets, target))
         g_array_append_vals(targets, target, 1);
 }
 
 /* `outer` is the type, or the field whose unnamed type `layout` is. */
-static bool search_fields(struct search *search, struct target outer, const cJSON *layout)
+static bool search_fields(struct word_search *search, struct cursor_target outer,
+                          const cJSON *layout)
 {
     const cJSON *member;
     cJSON_ArrayForEach(member, json_get(layout, "members")) {
         const char *name = json_text(member, "name");
         if (!is_kind(member, "field") || (name && strcmp(name, search->name) != 0))
             continue;
-        struct target inner = {outer.type, member, outer.field, -1};
+        struct cursor_target inner = {outer.type, member, outer.field, -1};
         if (outer.bit_offset >= 0 && json_has(member, "bit_offset"))
             inner.bit_offset = outer.bit_offset + json_int(member, "bit_offset");
         if (!name && search_fields(search, inner, json_get(member, "nested")))
@@ -59,9 +60,9 @@ static bool search_fields(struct search *search, struct target outer, const cJSO
     return false;
 }
 
-static void search_type(struct search *search, const cJSON *type);
+static void search_type(struct word_search *search, const cJSON *type);
 
-static void search_member_type(struct search *search, const cJSON *member)
+static void search_member_type(struct word_search *search, const cJSON *member)
 {
     search_type(search, index_type(search->index, json_text(member, "type_id")));
     const cJSON *id;
@@ -69,9 +70,9 @@ static void search_member_type(struct search *search, const cJSON *member)
         search_type(search, index_type(search->index, id->valuestring));
 }
 
-static void search_type(struct search *search, const cJSON *type)
+static void search_type(struct word_search *search, const cJSON *type)
 {
-    if (search_fields(search, (struct target){.type = type}, type))
+    if (search_fields(search, (struct cursor_target){.type = type}, type))
         return;
     const cJSON *member;
     cJSON_ArrayForEach(member, json_get(type, "members"))
@@ -82,8 +83,8 @@ static void search_type(struct search *search, const cJSON *type)
 
 GArray *targets_member(struct index *index, const GArray *targets, const char *name)
 {
-    struct search search = {index, name, ARRAY_OF(struct target), 0};
-    EACH(const struct target, target, targets) {
+    struct word_search search = {index, name, ARRAY_OF(struct cursor_target), 0};
+    EACH(const struct cursor_target, target, targets) {
         if (!target->member)
             search_type(&search, target->type);
         else if (json_flag(target->member, "in_place"))
@@ -96,14 +97,14 @@ GArray *targets_member(struct index *index, const GArray *targets, const char *n
 
 void targets_add(struct index *index, GArray *targets, const char *id, const char *field)
 {
-    g_autoptr(GArray) found = ARRAY_OF(struct target);
-    add_once(found, &(struct target){.type = index_type(index, id)});
+    g_autoptr(GArray) found = ARRAY_OF(struct cursor_target);
+    add_once(found, &(struct cursor_target){.type = index_type(index, id)});
     g_auto(GStrv) names = g_strsplit(field ? field : "", ".", 0);
     for (char **name = names; *name; name++) {
         g_autoptr(GArray) outer = found;
         found = targets_member(index, outer, *name);
     }
-    EACH(const struct target, target, found)
+    EACH(const struct cursor_target, target, found)
         add_once(targets, target);
 }
 

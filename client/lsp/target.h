@@ -1,18 +1,18 @@
 /* client/lsp/target.h: the types and fields that a name may mean. A list of them is a GArray of
- * struct target, and points into the index's answers. */
+ * struct cursor_target, and points into the index's answers. */
 #ifndef TL_CLIENT_LSP_TARGET_H
 #define TL_CLIENT_LSP_TARGET_H
 #include "client/lsp/index.h"
 
-struct target {
+struct cursor_target {
     const cJSON *type;   /* with its layout */
     const cJSON *member; /* NULL for the type itself */
     const char *field;   /* the member's path, as `accesses` spells it */
     gint64 bit_offset;   /* of the member in the type, or -1 */
 };
 
-const char *target_id(const struct target *target);
-bool targets_have(const GArray *targets, const struct target *target);
+const char *target_id(const struct cursor_target *target);
+bool targets_have(const GArray *targets, const struct cursor_target *target);
 
 /* Appends the type with this id, or with a `field` that field of it, if there is one. */
 void targets_add(struct index *index, GArray *targets, const char *id, const char *field);

@@ -129,7 +129,7 @@ static void explain_death(struct worker *worker, GError **error)
              cause);
 }
 
-struct call {
+struct task_call {
     const struct job *job;
     gint64 deadline;
     GError *error;
@@ -137,7 +137,7 @@ struct call {
 
 static bool call_goes_on(void *owner)
 {
-    struct call *call = owner;
+    struct task_call *call = owner;
     return job_continues(call->job, &call->error) &&
            (g_get_monotonic_time() <= call->deadline ||
             limit_exceeded(LIMIT_WORKER_SECONDS, &call->error));
@@ -153,7 +153,7 @@ static bool was_killed(const struct worker *worker)
     return end.si_code == CLD_KILLED && (end.si_status == SIGKILL || end.si_status == SIGTERM);
 }
 
-static bool is_greeted(struct worker *worker, const char *program, struct call *call)
+static bool is_greeted(struct worker *worker, const char *program, struct task_call *call)
 {
     g_autofree char *label = NULL;
     g_autoptr(GVariant) body =
@@ -174,7 +174,7 @@ static bool is_greeted(struct worker *worker, const char *program, struct call *
     return false;
 }
 
-static bool is_ready(struct worker *worker, struct call *call)
+static bool is_ready(struct worker *worker, struct task_call *call)
 {
     if (has_died_idle(worker))
         reap(worker);
@@ -186,7 +186,7 @@ static bool is_ready(struct worker *worker, struct call *call)
 
 /* NULL without an error when the worker has died or talks nonsense. */
 static struct message *await_reply(const struct channel *channel, const struct task *task,
-                                   void *reply, struct call *call)
+                                   void *reply, struct task_call *call)
 {
     for (;;) {
         g_autofree char *label = NULL;
@@ -211,7 +211,7 @@ struct message *worker_call(struct worker *worker, const struct task *task, cons
                             void *reply, enum worker_time time, const struct job *job,
                             GError **error)
 {
-    struct call call = {job, G_MAXINT64, NULL};
+    struct task_call call = {job, G_MAXINT64, NULL};
     if (time == WORKER_TIME_LIMITED)
         call.deadline = g_get_monotonic_time() + limit(LIMIT_WORKER_SECONDS) * G_USEC_PER_SEC;
     if (call_goes_on(&call) && is_ready(worker, &call)) {

@@ -4,7 +4,7 @@
 
 #include "daemon/catalog/subjects.h"
 
-struct gathering {
+struct access_gathering {
     struct catalog *catalog;
     struct type *type;
     const char *field;
@@ -29,7 +29,7 @@ static const char *path_within(struct catalog *catalog, const struct field_hit *
 }
 
 /* False when the hit is not about the type asked for. */
-static bool read_hit(const struct gathering *gathering, const struct field_hit *hit,
+static bool read_hit(const struct access_gathering *gathering, const struct field_hit *hit,
                      const struct route *route, struct access *access)
 {
     struct catalog *catalog = gathering->catalog;
@@ -49,9 +49,9 @@ static bool read_hit(const struct gathering *gathering, const struct field_hit *
 }
 
 static void gather(void *owner, gint64 module, const struct pack *usage, const void *record,
-                   const struct meaning *meaning)
+                   const struct subject_meaning *meaning)
 {
-    struct gathering *gathering = owner;
+    struct access_gathering *gathering = owner;
     struct catalog *catalog = gathering->catalog;
     const struct access_record *source = record;
     bool may_matter = !meaning->route->next || source->flags & (ACCESS_WHOLE | ACCESS_BY_OFFSET) ||
@@ -129,7 +129,7 @@ struct accesses catalog_accesses(struct catalog *catalog, struct type *type, con
     g_autoptr(GPtrArray) routes = catalog_routes(catalog, types, REACH_HOLDERS);
     g_autoptr(GArray) hits = ARRAY_OF(struct field_hit), modules = id_set_new();
     GArray *list = catalog_own_array(catalog, ARRAY_OF(struct access));
-    struct gathering gathering = {catalog, type, field, hits, list, modules};
+    struct access_gathering gathering = {catalog, type, field, hits, list, modules};
     if (type->row.kind != TYPE_ENUM)
         usage_visit_routes(catalog, routes,
                            &(struct usage_visitor){USAGE_ACCESSES, gather, &gathering});

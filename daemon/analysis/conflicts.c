@@ -13,7 +13,7 @@ struct judged_program {
     GArray *modules;
 };
 
-struct survey {
+struct conflict_survey {
     struct catalog *catalog;
     GArray *scopes, *conflicts;
 };
@@ -150,7 +150,8 @@ static void merge_modules(struct conflict *kept, const struct conflict *repeat)
 }
 
 /* Programs that share a library have its conflicts in common; each is told once. */
-static struct conflict *keep(struct survey *survey, guint first_of_name, struct conflict *found)
+static struct conflict *keep(struct conflict_survey *survey, guint first_of_name,
+                             struct conflict *found)
 {
     for (guint i = first_of_name; i < survey->conflicts->len; i++) {
         struct conflict *kept = &g_array_index(survey->conflicts, struct conflict, i);
@@ -164,7 +165,7 @@ static struct conflict *keep(struct survey *survey, guint first_of_name, struct 
     return &g_array_index(survey->conflicts, struct conflict, survey->conflicts->len - 1);
 }
 
-static void survey_name(struct survey *survey, const GPtrArray *types)
+static void survey_name(struct conflict_survey *survey, const GPtrArray *types)
 {
     const char *name = types->len > 1 ? ((const struct type *)types->pdata[0])->row.name : NULL;
     if (!name || is_private_name(survey->catalog, name))
@@ -190,7 +191,8 @@ static int errors_first(gconstpointer a, gconstpointer b)
 /* `types` are sorted by name. */
 static const GArray *conflicts_among(struct catalog *catalog, const GPtrArray *types)
 {
-    struct survey survey = {catalog, NULL, catalog_own_array(catalog, ARRAY_OF(struct conflict))};
+    struct conflict_survey survey = {catalog, NULL,
+                                     catalog_own_array(catalog, ARRAY_OF(struct conflict))};
     g_autoptr(GPtrArray) namesakes = g_ptr_array_new();
     const char *name = NULL;
     EACH_POINTER(struct type, type, types) {

@@ -12,7 +12,7 @@ struct carrier {
     const struct carrier *inner; /* NULL for the variant */
 };
 
-struct search {
+struct crossing_search {
     struct catalog *catalog;
     GHashTable *variant_of; /* by module */
     GHashTable *followed;   /* an inline function has a copy in many modules of one variant */
@@ -55,8 +55,8 @@ static bool sees_inside(struct catalog *catalog, const struct carrier *carrier, 
     return true;
 }
 
-static void follow_symbol(struct search *search, const struct carrier *carrier, gint64 module,
-                          const char *symbol, struct crossing crossing)
+static void follow_symbol(struct crossing_search *search, const struct carrier *carrier,
+                          gint64 module, const char *symbol, struct crossing crossing)
 {
     guint64 path[] = {carrier->type->row.id, crossing.definer->type->row.id, id_of_text(symbol)};
     gpointer key = ID_KEY(id_add_bytes(0, path, sizeof path));
@@ -83,7 +83,8 @@ static void follow_symbol(struct search *search, const struct carrier *carrier, 
     }
 }
 
-static void follow_module(struct search *search, const struct carrier *carrier, gint64 module)
+static void follow_module(struct crossing_search *search, const struct carrier *carrier,
+                          gint64 module)
 {
     struct pack usage;
     g_autoptr(GBytes) bytes = module_pack(search->catalog->db, module, FACTS_USAGE, &usage);
@@ -104,7 +105,7 @@ static void follow_module(struct search *search, const struct carrier *carrier, 
     }
 }
 
-static void follow_carrier(struct search *search, const struct carrier *carrier)
+static void follow_carrier(struct crossing_search *search, const struct carrier *carrier)
 {
     g_autoptr(GArray) modules = catalog_mentions(search->catalog, carrier->type->row.id);
     EACH(const gint64, module, modules)
@@ -114,7 +115,7 @@ static void follow_carrier(struct search *search, const struct carrier *carrier)
 }
 
 /* Whether modules on two sides define a type of this name. Only such a type can carry. */
-static bool is_shared(const struct search *search, const struct type *type)
+static bool is_shared(const struct crossing_search *search, const struct type *type)
 {
     const struct variant *side = NULL;
     EACH_POINTER(struct type, twin, catalog_resolve(search->catalog, type->row.key))
@@ -133,7 +134,7 @@ static void add_carrier(GPtrArray *carriers, struct type *type, const struct car
 }
 
 /* New: the variants, and then what leads to them, nearest first. */
-static GPtrArray *find_carriers(const struct search *search, const GArray *variants)
+static GPtrArray *find_carriers(const struct crossing_search *search, const GArray *variants)
 {
     GPtrArray *carriers = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) seen = id_table_new(NULL), opened = id_table_new(NULL);
@@ -178,7 +179,7 @@ GArray *crossings_find(struct catalog *catalog, const GArray *variants)
         EACH(const gint64, module, variant->modules)
             g_hash_table_insert(variant_of, ID_KEY(*module), variant);
     g_autoptr(GArray) all = ARRAY_OF(struct crossing);
-    struct search search = {catalog, variant_of, followed, all};
+    struct crossing_search search = {catalog, variant_of, followed, all};
     g_autoptr(GPtrArray) carriers = find_carriers(&search, variants);
     EACH_POINTER(const struct carrier, carrier, carriers)
         follow_carrier(&search, carrier);

@@ -7,7 +7,7 @@
 
 enum life { READ = 1, WRITTEN = 2 };
 
-struct census {
+struct field_census {
     struct catalog *catalog;
     GHashTable *seen;    /* hashes of the accesses that have been counted */
     GHashTable *lives;   /* a hash of a type and a path -> enum life */
@@ -22,12 +22,13 @@ static gpointer life_key(const struct type *type, const char *path)
     return ID_KEY(id_add_text(type->row.id, path));
 }
 
-static unsigned life_of(const struct census *census, const struct type *type, const char *path)
+static unsigned life_of(const struct field_census *census, const struct type *type,
+                        const char *path)
 {
     return GPOINTER_TO_UINT(g_hash_table_lookup(census->lives, life_key(type, path)));
 }
 
-static void count_access(struct census *census, const struct pack *usage,
+static void count_access(struct field_census *census, const struct pack *usage,
                          const struct access_record *access)
 {
     unsigned life = access->kind == ACCESS_READ ? READ : WRITTEN;
@@ -47,7 +48,7 @@ static void count_access(struct census *census, const struct pack *usage,
     }
 }
 
-static void count_module(struct census *census, gint64 module)
+static void count_module(struct field_census *census, gint64 module)
 {
     struct pack usage;
     g_autoptr(GBytes) bytes = module_pack(census->catalog->db, module, FACTS_USAGE, &usage);
@@ -93,7 +94,7 @@ static const void *union_around(const struct type *type, const struct field *fie
     return type->row.kind == TYPE_UNION ? type : found;
 }
 
-static unsigned own_life(const struct census *census, const struct type *type,
+static unsigned own_life(const struct field_census *census, const struct type *type,
                          const struct field *field)
 {
     unsigned life = 0;
@@ -102,7 +103,7 @@ static unsigned own_life(const struct census *census, const struct type *type,
     return life;
 }
 
-static void add_dead(const struct census *census, struct type *type, unsigned shared_life,
+static void add_dead(const struct field_census *census, struct type *type, unsigned shared_life,
                      GArray *dead)
 {
     const GPtrArray *fields = type_fields(census->catalog, type);
@@ -137,7 +138,7 @@ GArray *catalog_dead_fields(struct catalog *catalog, const GPtrArray *types)
                           globals = id_table_new(NULL);
     g_autoptr(GArray) by_offset = ARRAY_OF(struct access_record), hits = ARRAY_OF(struct field_hit);
     g_autoptr(GPtrArray) read_whole = g_ptr_array_new(), written_whole = g_ptr_array_new();
-    struct census census = {
+    struct field_census census = {
         catalog, seen, lives, globals, by_offset, hits, {read_whole, written_whole}};
     EACH(const struct module, module, catalog_modules(catalog))
         count_module(&census, module->id);

@@ -14,7 +14,7 @@
 /* How much bitcode is read only in case that it matters. */
 enum { MOST_START_UP_MB = 16, MOST_SEARCHED_MB = 64 };
 
-struct reading {
+struct value_reading {
     struct catalog *catalog;
     const GArray *modules;
     const char *name;
@@ -27,12 +27,12 @@ struct reading {
     struct globals *globals;
 };
 
-static const struct module *module_at(const struct reading *reading, guint position)
+static const struct module *module_at(const struct value_reading *reading, guint position)
 {
     return &g_array_index(reading->modules, struct module, position);
 }
 
-static char *kept_path(const struct reading *reading, guint position)
+static char *kept_path(const struct value_reading *reading, guint position)
 {
     return bitcode_path(store_folder(reading->catalog->store),
                         module_at(reading, position)->content);
@@ -40,7 +40,8 @@ static char *kept_path(const struct reading *reading, guint position)
 
 /* Whether the module's bitcode has `text`: among its symbols' names, or `anywhere`. It errs towards
  * yes, and reads only the pages that it needs. */
-static bool mentions(const struct reading *reading, guint position, const char *text, bool anywhere)
+static bool mentions(const struct value_reading *reading, guint position, const char *text,
+                     bool anywhere)
 {
     g_autofree char *path = kept_path(reading, position);
     g_autoptr(GBytes) bytes = io_map_file(path, NULL);
@@ -54,14 +55,14 @@ static bool mentions(const struct reading *reading, guint position, const char *
                : memmem(outline.names, outline.names_size, text, strlen(text));
 }
 
-static void add_note(struct reading *reading, const char *text)
+static void add_note(struct value_reading *reading, const char *text)
 {
     const char *note = g_string_chunk_insert_const(reading->catalog->strings, text);
     if (!g_ptr_array_find(reading->globals->notes, note, NULL))
         g_ptr_array_add(reading->globals->notes, (char *)note);
 }
 
-static bool names_a_site(const struct reading *reading, guint position, const GArray *sites)
+static bool names_a_site(const struct value_reading *reading, guint position, const GArray *sites)
 {
     EACH(const struct global_site, site, sites)
         if (site->module == position ||
@@ -71,7 +72,7 @@ static bool names_a_site(const struct reading *reading, guint position, const GA
 }
 
 /* Marks the modules whose constructors are to run, and returns whether there are any. */
-static bool choose_starters(struct reading *reading, const GArray *sites, bool *starts)
+static bool choose_starters(struct value_reading *reading, const GArray *sites, bool *starts)
 {
     gint64 size = 0;
     for (guint i = 0; i < reading->modules->len; i++) {
@@ -87,7 +88,7 @@ static bool choose_starters(struct reading *reading, const GArray *sites, bool *
     return true;
 }
 
-static void describe_units(struct reading *reading, const bool *starts, bool with_symbols)
+static void describe_units(struct value_reading *reading, const bool *starts, bool with_symbols)
 {
     const GPtrArray *symbols = catalog_symbols(reading->catalog)->bytes;
     for (guint i = 0; i < reading->modules->len; i++) {
@@ -99,7 +100,7 @@ static void describe_units(struct reading *reading, const bool *starts, bool wit
 }
 
 /* One more than the position of the first module that defines the only record with this key. */
-static guint definer_of(struct reading *reading, hash_id key)
+static guint definer_of(struct value_reading *reading, hash_id key)
 {
     const GPtrArray *types = catalog_resolve(reading->catalog, key);
     struct type *type = types->len == 1 ? types->pdata[0] : NULL;
@@ -113,7 +114,7 @@ static guint definer_of(struct reading *reading, hash_id key)
 }
 
 /* Whether it found a definition that the worker has not been told of. */
-static bool find_homes(struct reading *reading, const GArray *missed)
+static bool find_homes(struct value_reading *reading, const GArray *missed)
 {
     guint before = reading->homes->len;
     EACH(const struct record_home, record, missed) {
@@ -126,7 +127,7 @@ static bool find_homes(struct reading *reading, const GArray *missed)
     return reading->homes->len > before;
 }
 
-static bool read_sites(struct reading *reading, const struct global_site *sites, guint count,
+static bool read_sites(struct value_reading *reading, const struct global_site *sites, guint count,
                        GError **error)
 {
     g_autoptr(GArray) wanted = ARRAY_OF(struct wanted_global);
@@ -150,7 +151,7 @@ static bool read_sites(struct reading *reading, const struct global_site *sites,
 
 /* Private globals and constants that need no storage have no symbol, but their names are in the
  * bitcode as plain bytes. */
-static const GArray *sites_without_symbol(struct reading *reading)
+static const GArray *sites_without_symbol(struct value_reading *reading)
 {
     GArray *sites = catalog_own_array(reading->catalog, ARRAY_OF(struct global_site));
     g_autofree char *last_part = name_last_part(reading->name);
@@ -201,7 +202,7 @@ bool globals_read(struct catalog *catalog, const char *name, bool fold, const st
     g_autoptr(worker) process = worker_new();
     g_autoptr(GHashTable) sought = id_table_new(NULL);
     g_autoptr(GArray) units = ARRAY_OF(struct program_unit), homes = ARRAY_OF(struct record_home);
-    struct reading reading = {
+    struct value_reading reading = {
         catalog, catalog_modules(catalog), name, fold, job, process, units, homes, sought, globals};
     *globals = (struct globals){
         catalog_own_array(catalog, ARRAY_OF(struct global)),

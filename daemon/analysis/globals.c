@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "common/suggest.h"
-#include "model/demangle.h"
 #include "model/name.h"
 
 /* Also "f::count" or "count" for "f.count.2", which is all that is known without debug info, and

@@ -18,7 +18,7 @@ struct folder {
 };
 
 /* Where the members of an unnamed type go in their owner. */
-struct site {
+struct fold_site {
     const char *prefix;
     gint64 bit_offset;
     bool in_union;
@@ -81,7 +81,7 @@ static const char *own_name(struct folder *folder, const struct member *member, 
 }
 
 static struct outline_member describe(struct folder *folder, const struct member *member,
-                                      guint position, const struct site *site)
+                                      guint position, const struct fold_site *site)
 {
     const struct member_row *row = &member->row;
     bool placed = row->kind != MEMBER_ENUMERATOR && row->bit_offset >= 0 && site->bit_offset >= 0;
@@ -107,10 +107,11 @@ static struct type *unnamed_target(struct catalog *catalog, const struct member 
     return target && !target->row.name && target->row.kind != TYPE_ENUM ? target : NULL;
 }
 
-static struct site site_within(const struct folder *folder, const struct member *member,
-                               const struct outline_member *entry, const struct site *outer)
+static struct fold_site site_within(const struct folder *folder, const struct member *member,
+                                    const struct outline_member *entry,
+                                    const struct fold_site *outer)
 {
-    struct site site = {outer->prefix, entry->bit_offset, outer->in_union, outer->depth + 1};
+    struct fold_site site = {outer->prefix, entry->bit_offset, outer->in_union, outer->depth + 1};
     if (member->row.flags & MEMBER_POINTER) {
         site.prefix = joined(folder, entry->name, "->");
         site.bit_offset = 0;
@@ -120,7 +121,7 @@ static struct site site_within(const struct folder *folder, const struct member 
     return site;
 }
 
-static void fold(struct folder *folder, struct type *type, struct site site)
+static void fold(struct folder *folder, struct type *type, struct fold_site site)
 {
     const GArray *members = type_layout(folder->catalog, type)->members;
     site.in_union |= type->row.kind == TYPE_UNION;
@@ -153,6 +154,6 @@ struct outline *type_outline(struct catalog *catalog, struct type *type)
     outline->align = layout->align;
     outline->padding = layout->padding_bytes;
     outline->from_ir = type->row.flags & TYPE_FROM_IR;
-    fold(&folder, type, (struct site){.prefix = ""});
+    fold(&folder, type, (struct fold_site){.prefix = ""});
     return outline;
 }

@@ -17,24 +17,25 @@ struct rules {
         keeps_aligned; /* __attribute__((packed)) yields to a member's own; #pragma pack does not */
 };
 
-typedef struct plan {
+typedef struct reordering {
     struct catalog *catalog;
     const struct layout *layout;
-    struct frame frame;
-    GArray *fixed, *movable; /* struct piece */
+    struct packing_room room;
+    GArray *fixed, *movable; /* struct packed_member */
     int starters;            /* how many members claim the first byte */
 } plan;
 
-static void plan_free(struct plan *plan)
+static void plan_free(struct reordering *plan)
 {
     g_array_unref(plan->fixed);
     g_array_unref(plan->movable);
-    g_array_unref(plan->frame.last);
+    g_array_unref(plan->room.last);
     g_free(plan);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(plan, plan_free)
 
-static const struct member *member_of(const struct plan *plan, const struct piece *piece)
+static const struct member *member_of(const struct reordering *plan,
+                                      const struct packed_member *piece)
 {
     return &g_array_index(plan->layout->members, struct member, piece->member);
 }
@@ -93,7 +94,7 @@ static bool meets_empty_base(struct catalog *catalog, struct type *derived, stru
     return false;
 }
 
-static struct piece piece_of(const struct plan *plan, guint index, struct rules rules)
+static struct packed_member piece_of(const struct reordering *plan, guint index, struct rules rules)
 {
     const struct member *member = &g_array_index(plan->layout->members, struct member, index);
     struct type *record = held_record(plan->catalog, member);
@@ -102,7 +103,7 @@ static struct piece piece_of(const struct plan *plan, guint index, struct rules 
                     : member->align;
     if (rules.pack && !(rules.keeps_aligned && member->row.flags & MEMBER_ALIGNED))
         align = MIN(align, rules.pack);
-    struct piece piece = {member->row.bit_size, 8 * (gint64)MAX(align, 1), .member = index};
+    struct packed_member piece = {member->row.bit_size, 8 * (gint64)MAX(align, 1), .member = index};
     if (member->row.flags & MEMBER_BIT_FIELD) {
         /* On 32-bit x86 a long long is larger than its alignment. */
         const struct type_node *declared = node_bare(member_node(plan->catalog, member));
@@ -115,7 +116,7 @@ static struct piece piece_of(const struct plan *plan, guint index, struct rules 
 }
 
 /* Not an empty member marked [[no_unique_address]], which shares its byte with another. */
-static bool is_ordinary_field(const struct plan *plan, const struct member *member)
+static bool is_ordinary_field(const struct reordering *plan, const struct member *member)
 {
     struct type *record = held_record(plan->catalog, member);
     bool overlaps = plan->starters > 1 && member->row.bit_offset == 0 && record &&
@@ -129,16 +130,16 @@ static int by_real_offset(gconstpointer a, gconstpointer b, gpointer plan)
     return COMPARE(member_of(plan, a)->row.bit_offset, member_of(plan, b)->row.bit_offset);
 }
 
-static struct plan *plan_new(struct catalog *catalog, struct type *type, struct rules rules)
+static struct reordering *plan_new(struct catalog *catalog, struct type *type, struct rules rules)
 {
     const struct layout *layout = type_layout(catalog, type);
-    struct plan *plan = g_new(struct plan, 1);
-    *plan = (struct plan){catalog,
-                          layout,
-                          {0, 8 * (gint64)layout->align, ARRAY_OF(struct piece)},
-                          ARRAY_OF(struct piece),
-                          ARRAY_OF(struct piece),
-                          0};
+    struct reordering *plan = g_new(struct reordering, 1);
+    *plan = (struct reordering){catalog,
+                                layout,
+                                {0, 8 * (gint64)layout->align, ARRAY_OF(struct packed_member)},
+                                ARRAY_OF(struct packed_member),
+                                ARRAY_OF(struct packed_member),
+                                0};
     EACH(const struct member, member, layout->members)
         plan->starters += member->row.bit_offset == 0 && member->row.bit_size > 0;
     gint64 fields_start = G_MAXINT64;
@@ -146,25 +147,25 @@ static struct plan *plan_new(struct catalog *catalog, struct type *type, struct 
         if (is_ordinary_field(plan, member))
             fields_start = MIN(fields_start, member->row.bit_offset);
     for (guint i = 0; i < layout->members->len; i++) {
-        struct piece piece = piece_of(plan, i, rules);
+        struct packed_member piece = piece_of(plan, i, rules);
         const struct member *member = member_of(plan, &piece);
         if (is_ordinary_field(plan, member)) {
             g_array_append_val(plan->movable, piece);
         } else if (member->row.kind == MEMBER_VIRTUAL_BASE &&
                    member->row.bit_offset > fields_start) {
-            g_array_append_val(plan->frame.last, piece);
+            g_array_append_val(plan->room.last, piece);
         } else {
             g_array_append_val(plan->fixed, piece);
             if (piece.size && member->row.kind != MEMBER_FIELD)
-                plan->frame.start = MAX(plan->frame.start, member->row.bit_offset + piece.size);
+                plan->room.start = MAX(plan->room.start, member->row.bit_offset + piece.size);
         }
     }
-    g_array_sort_with_data(plan->frame.last, by_real_offset, plan);
+    g_array_sort_with_data(plan->room.last, by_real_offset, plan);
     guint count = plan->movable->len;
-    const struct piece *last =
-        count ? &g_array_index(plan->movable, struct piece, count - 1) : NULL;
+    const struct packed_member *last =
+        count ? &g_array_index(plan->movable, struct packed_member, count - 1) : NULL;
     if (last && is_open_ended(catalog, member_of(plan, last), &(int){0})) {
-        g_array_prepend_vals(plan->frame.last, last, 1);
+        g_array_prepend_vals(plan->room.last, last, 1);
         g_array_set_size(plan->movable, count - 1);
     }
     return plan;
@@ -172,13 +173,13 @@ static struct plan *plan_new(struct catalog *catalog, struct type *type, struct 
 
 enum fit { FIT_EXACT, FIT_WITH_GAPS, FIT_NONE };
 
-static enum fit check_plan(const struct plan *plan, const struct type *type)
+static enum fit check_plan(const struct reordering *plan, const struct type *type)
 {
     enum fit fit = FIT_EXACT;
-    gint64 end = plan->frame.start;
-    const GArray *const parts[] = {plan->movable, plan->frame.last};
+    gint64 end = plan->room.start;
+    const GArray *const parts[] = {plan->movable, plan->room.last};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        EACH(const struct piece, piece, parts[i]) {
+        EACH(const struct packed_member, piece, parts[i]) {
             gint64 expected = piece_offset(piece, end),
                    real = member_of(plan, piece)->row.bit_offset;
             if (real < expected)
@@ -186,14 +187,14 @@ static enum fit check_plan(const struct plan *plan, const struct type *type)
             fit = real > expected ? FIT_WITH_GAPS : fit;
             end = real + piece->size;
         }
-    gint64 size = align_up(end, plan->frame.align);
+    gint64 size = align_up(end, plan->room.align);
     if (size > type->row.bit_size)
         return FIT_NONE;
     return size < type->row.bit_size ? FIT_WITH_GAPS : fit;
 }
 
 /* The plan under the mildest packing that explains every offset, or NULL. */
-static struct plan *plan_packed(struct catalog *catalog, struct type *type)
+static struct reordering *plan_packed(struct catalog *catalog, struct type *type)
 {
     static const struct rules packings[] = {{16, false}, {8, false}, {4, false},
                                             {2, false},  {1, true},  {1, false}};
@@ -238,10 +239,10 @@ static const char *obstacle(struct catalog *catalog, struct type *type)
     return NULL;
 }
 
-static gint64 place_pieces(const struct plan *plan, const GArray *pieces, gint64 end,
+static gint64 place_pieces(const struct reordering *plan, const GArray *pieces, gint64 end,
                            struct layout *layout)
 {
-    EACH(const struct piece, piece, pieces) {
+    EACH(const struct packed_member, piece, pieces) {
         struct member member = *member_of(plan, piece);
         member.row.bit_offset = piece_offset(piece, end);
         struct hole hole = {end, member.row.bit_offset - end};
@@ -252,18 +253,18 @@ static gint64 place_pieces(const struct plan *plan, const GArray *pieces, gint64
     return end;
 }
 
-static const struct layout *lay_out(const struct plan *plan)
+static const struct layout *lay_out(const struct reordering *plan)
 {
     struct layout *layout = catalog_own(plan->catalog, g_memdup2(plan->layout, sizeof *layout));
     layout->members = catalog_own_array(plan->catalog, ARRAY_OF(struct member));
     layout->holes = catalog_own_array(plan->catalog, ARRAY_OF(struct hole));
-    EACH(const struct piece, piece, plan->fixed)
+    EACH(const struct packed_member, piece, plan->fixed)
         g_array_append_vals(layout->members, member_of(plan, piece), 1);
     EACH(const struct hole, hole, plan->layout->holes)
-        g_array_append_vals(layout->holes, hole, hole->bit_offset < plan->frame.start);
-    gint64 end = place_pieces(plan, plan->movable, plan->frame.start, layout);
-    end = place_pieces(plan, plan->frame.last, end, layout);
-    gint64 unused = layout->tail_bits = align_up(end, plan->frame.align) - end;
+        g_array_append_vals(layout->holes, hole, hole->bit_offset < plan->room.start);
+    gint64 end = place_pieces(plan, plan->movable, plan->room.start, layout);
+    end = place_pieces(plan, plan->room.last, end, layout);
+    gint64 unused = layout->tail_bits = align_up(end, plan->room.align) - end;
     EACH(const struct hole, hole, layout->holes)
         unused += hole->bit_size;
     layout->padding_bytes = unused / 8;
@@ -284,13 +285,13 @@ struct reorganized type_reorganize(struct catalog *catalog, struct type *type)
         result.remark = "its offsets do not follow from the order and alignment of its members";
         return result;
     }
-    result.optimal = packing_minimize(&chosen->frame, chosen->movable);
-    gint64 size = packing_size(&chosen->frame, chosen->movable);
+    result.optimal = packing_minimize(&chosen->room, chosen->movable);
+    gint64 size = packing_size(&chosen->room, chosen->movable);
     if (size == 0 || size >= result.bit_size) /* an empty class still takes a byte */
         return result;
     result.layout = lay_out(chosen);
     result.bit_size = size;
-    EACH(const struct piece, piece, chosen->movable)
+    EACH(const struct packed_member, piece, chosen->movable)
         if (!piece->size && member_of(chosen, piece)->row.flags & MEMBER_ARRAY)
             result.remark = "check the empty arrays, which may mark places in the old order";
     if (fit == FIT_WITH_GAPS)

@@ -5,12 +5,12 @@
 #include "daemon/catalog/fields.h"
 #include "daemon/catalog/related.h"
 #include "model/name.h"
-#include "store/search.h"
+#include "store/type.h"
 
 /* A field's name in this many stored types, live or not, is too common to tell anything. */
 enum { COMMON_FIELD = 64 };
 
-struct candidate {
+struct search_candidate {
     struct name_row row;
     enum { FIT_WHOLE, FIT_START, FIT_INSIDE } fit;
     size_t length;
@@ -18,7 +18,7 @@ struct candidate {
 
 static int best_first(gconstpointer left, gconstpointer right)
 {
-    const struct candidate *a = left, *b = right;
+    const struct search_candidate *a = left, *b = right;
     int order = COMPARE(a->fit, b->fit);
     order = order ? order : COMPARE(a->length, b->length);
     order = order ? order : strcmp(a->row.name, b->row.name);
@@ -30,7 +30,7 @@ static GArray *find_candidates(struct catalog *catalog, const char *query, bool 
 {
     g_autofree char *part = name_last_part(query);
     g_autoptr(GArray) rows = names_containing(catalog->db, part, scattered, catalog->strings);
-    GArray *candidates = ARRAY_OF(struct candidate);
+    GArray *candidates = ARRAY_OF(struct search_candidate);
     EACH(const struct name_row, row, rows) {
         /* A template's value_type and the like would drown the rest. */
         if ((row->alias && strchr(row->name, '<')) ||
@@ -38,7 +38,7 @@ static GArray *find_candidates(struct catalog *catalog, const char *query, bool 
             continue;
         g_autofree char *last = name_is_plain(row->name) ? NULL : name_last_part(row->name);
         const char *word = last ? last : row->name;
-        struct candidate candidate = {*row, FIT_INSIDE, strlen(row->name)};
+        struct search_candidate candidate = {*row, FIT_INSIDE, strlen(row->name)};
         if (g_ascii_strncasecmp(word, part, strlen(part)) == 0)
             candidate.fit = word[strlen(part)] ? FIT_START : FIT_WHOLE;
         g_array_append_val(candidates, candidate);
@@ -63,7 +63,7 @@ GArray *catalog_search(struct catalog *catalog, const char *query, guint most)
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (int scattered = 0; scattered <= 1 && !matches->len; scattered++) {
         g_autoptr(GArray) candidates = find_candidates(catalog, query, scattered);
-        EACH(const struct candidate, candidate, candidates)
+        EACH(const struct search_candidate, candidate, candidates)
             if (matches->len < most)
                 add_matches(catalog, &candidate->row, seen, matches);
     }

@@ -7,7 +7,7 @@
 
 enum { MOST_OWNERS = 16 };
 
-struct gathering {
+struct line_gathering {
     struct catalog *catalog;
     hash_id file;
     unsigned first, last;
@@ -35,7 +35,7 @@ hash_id file_revision(struct catalog *catalog, const char *file)
 }
 
 /* The start of `path` that ends in the name, or NULL. */
-static const char *path_to_name(const struct gathering *gathering, const char *path)
+static const char *path_to_name(const struct line_gathering *gathering, const char *path)
 {
     size_t length = 0;
     for (const char *part = path; part; part = strchr(part, '.'), part += part != NULL)
@@ -44,7 +44,7 @@ static const char *path_to_name(const struct gathering *gathering, const char *p
     return length ? g_string_chunk_insert_len(gathering->catalog->strings, path, length) : NULL;
 }
 
-static void gather_record(struct gathering *gathering, const struct pack *usage,
+static void gather_record(struct line_gathering *gathering, const struct pack *usage,
                           const struct access_record *record)
 {
     struct catalog *catalog = gathering->catalog;
@@ -69,7 +69,7 @@ static void gather_record(struct gathering *gathering, const struct pack *usage,
     }
 }
 
-static void gather_module(struct gathering *gathering, gint64 module)
+static void gather_module(struct line_gathering *gathering, gint64 module)
 {
     struct pack usage;
     g_autoptr(GBytes) bytes = module_pack(gathering->catalog->db, module, FACTS_USAGE, &usage);
@@ -85,7 +85,7 @@ static void gather_module(struct gathering *gathering, gint64 module)
 }
 
 /* Nothing leads from an extern variable to its type, so each type that might be meant is asked. */
-static void gather_externs(struct gathering *gathering, const char *file)
+static void gather_externs(struct line_gathering *gathering, const char *file)
 {
     g_autoptr(GArray) owners =
         catalog_field_owners(gathering->catalog, gathering->name, MOST_OWNERS);
@@ -107,8 +107,8 @@ GArray *file_accesses(struct catalog *catalog, const char *file, unsigned first,
                       const char *name)
 {
     g_autoptr(GArray) hits = ARRAY_OF(struct field_hit);
-    struct gathering gathering = {catalog, file_id(file),           first, last, name,
-                                  hits,    ARRAY_OF(struct access), false};
+    struct line_gathering gathering = {catalog, file_id(file),           first, last, name,
+                                       hits,    ARRAY_OF(struct access), false};
     EACH(const gint64, module, file_modules(catalog, file))
         gather_module(&gathering, *module);
     if (gathering.has_externs)

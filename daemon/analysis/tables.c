@@ -10,7 +10,7 @@
 #define NUMBER(value) {.number = (value)}
 #define PLACE(place) TEXT((place).file), NUMBER((place).file ? (gint64)(place).line : UNKNOWN)
 
-struct view {
+struct catalog_table {
     struct table_source source;
     struct catalog *catalog;
     GArray *ids;
@@ -18,7 +18,7 @@ struct view {
 
 static const GArray *list_ids(void *owner)
 {
-    struct view *view = owner;
+    struct catalog_table *view = owner;
     if (!view->ids) {
         view->ids = catalog_own_array(view->catalog, ARRAY_OF(hash_id));
         EACH_POINTER(const struct type, type, catalog_types(view->catalog))
@@ -28,7 +28,7 @@ static const GArray *list_ids(void *owner)
 }
 
 /* What the rows of one type are made from. */
-struct subject {
+struct table_subject {
     struct catalog *catalog;
     struct type *type;
     const char *id;
@@ -41,16 +41,17 @@ static const char *id_cell(struct catalog *catalog, const struct type *type)
 }
 
 /* False unless `types` lists a type with this id. */
-static bool find_subject(const struct view *view, hash_id id, struct subject *subject)
+static bool find_subject(const struct catalog_table *view, hash_id id,
+                         struct table_subject *subject)
 {
     struct type *type = catalog_type(view->catalog, id);
-    *subject = (struct subject){view->catalog, type, id_cell(view->catalog, type)};
+    *subject = (struct table_subject){view->catalog, type, id_cell(view->catalog, type)};
     return type && g_ptr_array_find((GPtrArray *)catalog_resolve(view->catalog, id), type, NULL);
 }
 
 static void fill_types(void *view, hash_id id, struct rows *rows)
 {
-    struct subject of;
+    struct table_subject of;
     if (!find_subject(view, id, &of))
         return;
     const struct type_row *row = &of.type->row;
@@ -66,7 +67,7 @@ static void fill_types(void *view, hash_id id, struct rows *rows)
 
 static void fill_members(void *view, hash_id id, struct rows *rows)
 {
-    struct subject of;
+    struct table_subject of;
     if (!find_subject(view, id, &of))
         return;
     EACH(const struct member, member, type_layout(of.catalog, of.type)->members) {
@@ -84,7 +85,7 @@ static void fill_members(void *view, hash_id id, struct rows *rows)
 
 static void fill_holes(void *view, hash_id id, struct rows *rows)
 {
-    struct subject of;
+    struct table_subject of;
     if (find_subject(view, id, &of))
         EACH(const struct hole, hole, type_layout(of.catalog, of.type)->holes)
             ROWS_ADD(rows, TEXT(of.id), NUMBER(hole->bit_offset), NUMBER(hole->bit_size));
@@ -92,7 +93,7 @@ static void fill_holes(void *view, hash_id id, struct rows *rows)
 
 static void fill_definitions(void *view, hash_id id, struct rows *rows)
 {
-    struct subject of;
+    struct table_subject of;
     if (find_subject(view, id, &of) && type_is_defined(of.type))
         EACH(const struct definition, definition, of.type->definitions)
             if (definition->location.file)
@@ -101,7 +102,7 @@ static void fill_definitions(void *view, hash_id id, struct rows *rows)
 
 static void fill_typedefs(void *view, hash_id id, struct rows *rows)
 {
-    struct subject of;
+    struct table_subject of;
     if (!find_subject(view, id, &of))
         return;
     g_autoptr(GPtrArray) names = type_typedefs(of.catalog, of.type);
@@ -111,7 +112,7 @@ static void fill_typedefs(void *view, hash_id id, struct rows *rows)
 
 static void fill_type_modules(void *view, hash_id id, struct rows *rows)
 {
-    struct subject of;
+    struct table_subject of;
     if (!find_subject(view, id, &of) || !type_is_defined(of.type))
         return;
     g_autoptr(GPtrArray) paths =
@@ -120,7 +121,7 @@ static void fill_type_modules(void *view, hash_id id, struct rows *rows)
         ROWS_ADD(rows, TEXT(of.id), TEXT(path));
 }
 
-static struct uses direct_uses(const struct subject *of)
+static struct uses direct_uses(const struct table_subject *of)
 {
     g_autoptr(GPtrArray) types = g_ptr_array_new();
     g_ptr_array_add(types, of->type);
@@ -138,7 +139,7 @@ static const char *how_cell(struct catalog *catalog, unsigned how)
 
 static void fill_uses(void *view, hash_id id, struct rows *rows)
 {
-    struct subject of;
+    struct table_subject of;
     if (!find_subject(view, id, &of))
         return;
     struct uses uses = direct_uses(&of);
@@ -149,7 +150,7 @@ static void fill_uses(void *view, hash_id id, struct rows *rows)
 
 static void fill_globals(void *view, hash_id id, struct rows *rows)
 {
-    struct subject of;
+    struct table_subject of;
     if (!find_subject(view, id, &of))
         return;
     struct uses uses = direct_uses(&of);
@@ -159,7 +160,7 @@ static void fill_globals(void *view, hash_id id, struct rows *rows)
 
 static void fill_accesses(void *view, hash_id id, struct rows *rows)
 {
-    struct subject of;
+    struct table_subject of;
     if (!find_subject(view, id, &of))
         return;
     struct accesses found = catalog_accesses(of.catalog, of.type, NULL);
@@ -172,7 +173,7 @@ static void fill_accesses(void *view, hash_id id, struct rows *rows)
 
 static void fill_modules(void *view, G_GNUC_UNUSED hash_id id, struct rows *rows)
 {
-    EACH(const struct module, module, catalog_modules(((struct view *)view)->catalog))
+    EACH(const struct module, module, catalog_modules(((struct catalog_table *)view)->catalog))
         ROWS_ADD(rows, TEXT(module->path), NUMBER(rows_count(rows)), TEXT(module->source),
                  TEXT(module->producer), TEXT(module->triple), TEXT(module->language),
                  NUMBER(module->debug_info), TEXT(precision_name(module->precision)));
@@ -180,7 +181,7 @@ static void fill_modules(void *view, G_GNUC_UNUSED hash_id id, struct rows *rows
 
 static void fill_programs(void *view, G_GNUC_UNUSED hash_id id, struct rows *rows)
 {
-    struct catalog *catalog = ((struct view *)view)->catalog;
+    struct catalog *catalog = ((struct catalog_table *)view)->catalog;
     g_autoptr(GPtrArray) names = program_names(catalog->db, catalog->strings);
     EACH_POINTER(const char, name, names) {
         gint64 program;
@@ -212,7 +213,7 @@ static void add_symbols(struct catalog *catalog, const struct module *module, st
 
 static void fill_symbols(void *view, G_GNUC_UNUSED hash_id id, struct rows *rows)
 {
-    struct catalog *catalog = ((struct view *)view)->catalog;
+    struct catalog *catalog = ((struct catalog_table *)view)->catalog;
     EACH(const struct module, module, catalog_modules(catalog))
         add_symbols(catalog, module, rows);
 }
@@ -253,7 +254,7 @@ static const struct table tables[] = {
 
 const struct table_source *catalog_tables(struct catalog *catalog)
 {
-    struct view *view = catalog_own(catalog, g_new(struct view, 1));
-    *view = (struct view){{tables, view, list_ids}, catalog, NULL};
+    struct catalog_table *view = catalog_own(catalog, g_new(struct catalog_table, 1));
+    *view = (struct catalog_table){{tables, view, list_ids}, catalog, NULL};
     return &view->source;
 }

@@ -2,13 +2,13 @@
 
 #include "daemon/catalog/subjects.h"
 
-struct gathering {
+struct use_gathering {
     struct catalog *catalog;
     struct uses uses;
     GHashTable *positions; /* a hash of a user's name and place -> one more than its position */
 };
 
-static struct user *find_user(struct gathering *gathering, const struct pack *usage,
+static struct user *find_user(struct use_gathering *gathering, const struct pack *usage,
                               const struct user_record *record, const struct route *route)
 {
     struct catalog *catalog = gathering->catalog;
@@ -29,9 +29,9 @@ static struct user *find_user(struct gathering *gathering, const struct pack *us
 }
 
 static void gather(void *owner, gint64 module, const struct pack *usage, const void *record,
-                   const struct meaning *meaning)
+                   const struct subject_meaning *meaning)
 {
-    struct gathering *gathering = owner;
+    struct use_gathering *gathering = owner;
     struct catalog *catalog = gathering->catalog;
     const struct use_record *use = record;
     const struct user_record *source = pack_record(usage, USAGE_USERS, use->user);
@@ -75,7 +75,7 @@ static struct uses find_uses(struct catalog *catalog, const GPtrArray *routes, h
                         catalog_own_array(catalog, ARRAY_OF(struct user)),
                         catalog_own_array(catalog, id_set_new())};
     struct usage_visitor visitor = {USAGE_USES, gather,
-                                    &(struct gathering){catalog, uses, positions}};
+                                    &(struct use_gathering){catalog, uses, positions}};
     if (routes)
         usage_visit_routes(catalog, routes, &visitor);
     else

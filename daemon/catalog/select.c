@@ -9,9 +9,17 @@
 #include "model/name.h"
 
 /* The readings of a selector, best first. The first that finds a type wins. */
-enum reading { BY_WHOLE_ID, BY_PLACE, BY_IR_NAME, BY_NAME, BY_NAME_END, BY_TEMPLATE, BY_ID_PREFIX };
+enum name_reading {
+    BY_WHOLE_ID,
+    BY_PLACE,
+    BY_IR_NAME,
+    BY_NAME,
+    BY_NAME_END,
+    BY_TEMPLATE,
+    BY_ID_PREFIX
+};
 
-struct search {
+struct type_search {
     struct catalog *catalog;
     const struct selector *selector;
     const char *resolved_file;
@@ -19,7 +27,7 @@ struct search {
     GPtrArray *found;
 };
 
-static bool file_matches(const struct search *search, const char *path)
+static bool file_matches(const struct type_search *search, const char *path)
 {
     if (search->exact_file || !path)
         return path && g_strcmp0(path, search->resolved_file) == 0;
@@ -30,7 +38,7 @@ static bool file_matches(const struct search *search, const char *path)
     return g_str_has_suffix(path, tail) && (start == 0 || path[start - 1] == '/');
 }
 
-static bool is_wanted(const struct search *search, const struct type *type)
+static bool is_wanted(const struct type_search *search, const struct type *type)
 {
     const struct selector *selector = search->selector;
     if (selector->has_kind && MAX(selector->kind, TYPE_CLASS) != MAX(type->row.kind, TYPE_CLASS))
@@ -42,14 +50,14 @@ static bool is_wanted(const struct search *search, const struct type *type)
     return false;
 }
 
-static void offer(struct search *search, hash_id reference)
+static void offer(struct type_search *search, hash_id reference)
 {
     EACH_POINTER(struct type, type, catalog_resolve(search->catalog, reference))
         if (is_wanted(search, type))
             g_ptr_array_add(search->found, type);
 }
 
-static void offer_all(struct search *search, GArray *ids)
+static void offer_all(struct type_search *search, GArray *ids)
 {
     EACH(const hash_id, id, ids)
         offer(search, *id);
@@ -69,7 +77,8 @@ static char *squeeze(const char *name, bool drop_arguments)
     return g_string_free(plain, false);
 }
 
-static bool name_matches(const struct selector *selector, enum reading reading, const char *name)
+static bool name_matches(const struct selector *selector, enum name_reading reading,
+                         const char *name)
 {
     g_autofree char *have = squeeze(name, reading == BY_TEMPLATE);
     g_autofree char *want = squeeze(selector->name, false);
@@ -77,7 +86,7 @@ static bool name_matches(const struct selector *selector, enum reading reading, 
                                                   : name_ends_with(have, want);
 }
 
-static void search_names(struct search *search, enum reading reading)
+static void search_names(struct type_search *search, enum name_reading reading)
 {
     struct catalog *catalog = search->catalog;
     g_autofree char *last = name_last_part(search->selector->name);
@@ -97,7 +106,7 @@ static void search_names(struct search *search, enum reading reading)
             offer(search, alias->target);
 }
 
-static void search_ir_name(struct search *search)
+static void search_ir_name(struct type_search *search)
 {
     struct catalog *catalog = search->catalog;
     g_autoptr(GArray) ir_types = ir_types_all(catalog->db, catalog->strings);
@@ -112,7 +121,7 @@ static void search_ir_name(struct search *search)
     }
 }
 
-static void search_ids(struct search *search)
+static void search_ids(struct type_search *search)
 {
     const struct selector *selector = search->selector;
     if (selector->last_id)
@@ -121,7 +130,7 @@ static void search_ids(struct search *search)
     types_normalize(search->found);
 }
 
-static void search_by(struct search *search, enum reading reading)
+static void search_by(struct type_search *search, enum name_reading reading)
 {
     const struct selector *selector = search->selector;
     if (reading == BY_WHOLE_ID && selector->first_id == selector->last_id) {
@@ -143,10 +152,11 @@ GPtrArray *catalog_select(struct catalog *catalog, const char *text, const char 
 {
     g_autoptr(selector) parsed = selector_parse(text);
     g_autofree char *file = parsed->file ? path_resolve(cwd ? cwd : "/", parsed->file) : NULL;
-    struct search search = {catalog, parsed, file, false, g_ptr_array_new()};
+    struct type_search search = {catalog, parsed, file, false, g_ptr_array_new()};
     for (int exact = file != NULL; exact >= 0; exact--) {
         search.exact_file = exact;
-        for (enum reading reading = 0; reading <= BY_ID_PREFIX && !search.found->len; reading++)
+        for (enum name_reading reading = 0; reading <= BY_ID_PREFIX && !search.found->len;
+             reading++)
             search_by(&search, reading);
     }
     types_normalize(search.found);

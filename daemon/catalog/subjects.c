@@ -3,10 +3,10 @@
 /* From about here, reading every module is quicker than asking the postings for each subject. */
 enum { MANY_SUBJECTS = 1500, FEW_SUBJECTS = 32 };
 
-struct search {
+struct usage_search {
     struct catalog *catalog;
     const struct usage_visitor *visitor;
-    GHashTable *meanings; /* subject -> struct meaning */
+    GHashTable *meanings; /* subject -> struct subject_meaning */
     GHashTable *externs;  /* the same, for the globals met on the way; may be NULL */
 };
 
@@ -17,17 +17,17 @@ hash_id exported_subject(const struct pack *usage, const struct use_record *use)
 }
 
 /* The nearest route wins, so the order in which modules are read does not matter. */
-static void offer(GHashTable *meanings, hash_id subject, struct meaning meaning)
+static void offer(GHashTable *meanings, hash_id subject, struct subject_meaning meaning)
 {
-    const struct meaning *known = g_hash_table_lookup(meanings, ID_KEY(subject));
+    const struct subject_meaning *known = g_hash_table_lookup(meanings, ID_KEY(subject));
     if (!known || meaning.route->rank < known->route->rank)
         g_hash_table_insert(meanings, ID_KEY(subject), g_memdup2(&meaning, sizeof meaning));
 }
 
-static void visit_records(const struct search *search, gint64 module, const struct pack *usage,
-                          int section, struct pack_section records)
+static void visit_records(const struct usage_search *search, gint64 module,
+                          const struct pack *usage, int section, struct pack_section records)
 {
-    const struct meaning *meaning = NULL;
+    const struct subject_meaning *meaning = NULL;
     hash_id previous = 0;
     for (guint32 i = 0; i < records.count; i++) {
         const hash_id *record =
@@ -40,13 +40,13 @@ static void visit_records(const struct search *search, gint64 module, const stru
         hash_id symbol = use && search->externs ? exported_subject(usage, use) : 0;
         if (symbol)
             offer(search->externs, symbol,
-                  (struct meaning){meaning->route, meaning->ambiguous, !use->by_value});
+                  (struct subject_meaning){meaning->route, meaning->ambiguous, !use->by_value});
         if (section == search->visitor->section)
             search->visitor->visit(search->visitor->owner, module, usage, record, meaning);
     }
 }
 
-static void visit_module(const struct search *search, gint64 module, const GArray *subjects)
+static void visit_module(const struct usage_search *search, gint64 module, const GArray *subjects)
 {
     struct pack usage;
     g_autoptr(GBytes) bytes = module_pack(search->catalog->db, module, FACTS_USAGE, &usage);
@@ -60,7 +60,7 @@ static void visit_module(const struct search *search, gint64 module, const GArra
     }
 }
 
-static void run_search(const struct search *search)
+static void run_search(const struct usage_search *search)
 {
     g_autoptr(GArray) subjects = id_set_new(), modules = id_set_new();
     GHashTableIter entries;
@@ -92,13 +92,13 @@ void usage_visit_routes(struct catalog *catalog, const GPtrArray *routes,
         EACH(const hash_id, reference, type_references(catalog, route->type))
             if (*reference != row->key || !private)
                 offer(meanings, *reference,
-                      (struct meaning){route,
-                                       *reference != row->id &&
-                                           catalog_resolve(catalog, *reference)->len > 1,
-                                       false});
+                      (struct subject_meaning){route,
+                                               *reference != row->id &&
+                                                   catalog_resolve(catalog, *reference)->len > 1,
+                                               false});
     }
-    run_search(&(struct search){catalog, visitor, meanings, externs});
-    run_search(&(struct search){catalog, visitor, externs, NULL});
+    run_search(&(struct usage_search){catalog, visitor, meanings, externs});
+    run_search(&(struct usage_search){catalog, visitor, externs, NULL});
 }
 
 void usage_visit_subject(struct catalog *catalog, hash_id subject,
@@ -106,6 +106,6 @@ void usage_visit_subject(struct catalog *catalog, hash_id subject,
 {
     static const struct route itself = {0};
     g_autoptr(GHashTable) meanings = id_table_new(g_free);
-    offer(meanings, subject, (struct meaning){.route = &itself});
-    run_search(&(struct search){catalog, visitor, meanings, NULL});
+    offer(meanings, subject, (struct subject_meaning){.route = &itself});
+    run_search(&(struct usage_search){catalog, visitor, meanings, NULL});
 }

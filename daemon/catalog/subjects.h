@@ -5,7 +5,7 @@
 #include "model/usage.h"
 
 /* What a subject of the usage records stands for. */
-struct meaning {
+struct subject_meaning {
     const struct route *route;
     bool ambiguous; /* it may as well be another type of the same name */
     bool pointer;   /* it is an extern variable that points to the type */
@@ -15,7 +15,7 @@ struct meaning {
 struct usage_visitor {
     int section; /* USAGE_USES or USAGE_ACCESSES */
     void (*visit)(void *owner, gint64 module, const struct pack *usage, const void *record,
-                  const struct meaning *meaning);
+                  const struct subject_meaning *meaning);
     void *owner;
 };
 

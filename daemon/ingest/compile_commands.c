@@ -6,7 +6,6 @@
 #include "common/error.h"
 #include "common/path.h"
 #include "toolchain/archive.h"
-#include "toolchain/response.h"
 #include "toolchain/words.h"
 
 struct database {

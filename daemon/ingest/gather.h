@@ -35,4 +35,15 @@ void gather_input(struct gathering *gathering, const char *path, struct recipe *
 
 /* A new container without members, which the gathering owns. */
 struct container *gather_container(struct gathering *gathering, const char *path);
+
+/* Keeps the index in line with an archive or compilation database. */
+
+/* Call once its members are stored. A new member joins the programs that had all the others. One
+ * that has left is removed from the index; the result counts those. */
+guint container_settle(struct db *writer, const struct container *container);
+
+/* The files and archive members that `paths`, which are resolved, stand for: in order, each once.
+ * The search of a folder keeps out of `index`. A compilation database, which needs the index to be
+ * of use, is refused. */
+GPtrArray *inputs_expand(const GPtrArray *paths, const char *index, struct ingest_report *report);
 #endif

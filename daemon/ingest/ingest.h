@@ -3,7 +3,7 @@
 #ifndef TL_DAEMON_INGEST_INGEST_H
 #define TL_DAEMON_INGEST_INGEST_H
 #include "common/job.h"
-#include "daemon/ingest/report.h"
+#include "daemon/ingest/input.h"
 #include "store/store.h"
 
 struct ingest;

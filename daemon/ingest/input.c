@@ -1,9 +1,9 @@
 #include "daemon/ingest/input.h"
 
+#include <stdbool.h>
 #include <sys/stat.h>
 
 #include "common/each.h"
-#include "daemon/ingest/gather.h"
 #include "toolchain/object.h"
 
 /* The coarsest file times in use are two seconds apart. */
@@ -34,14 +34,6 @@ struct input *inputs_add(GPtrArray *inputs, const char *path)
     return input;
 }
 
-GPtrArray *inputs_expand(const GPtrArray *paths, const char *index, struct ingest_report *report)
-{
-    g_autoptr(gathering) found = gathering_new(index, NULL, report);
-    EACH_POINTER(const char, path, paths)
-        gather_path(found, path);
-    return g_ptr_array_ref(found->inputs);
-}
-
 hash_id input_stamp(const char *path)
 {
     g_autofree char *file = input_file(path);
@@ -51,4 +43,34 @@ hash_id input_stamp(const char *path)
     gint64 parts[] = {status.st_ino,          status.st_size,        status.st_mtim.tv_sec,
                       status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
     return id_add_bytes(ID_FILE, parts, sizeof parts);
+}
+
+static void notice_clear(gpointer element)
+{
+    struct notice *notice = element;
+    g_free(notice->path);
+    g_free(notice->message);
+}
+
+struct ingest_report *ingest_report_new(void)
+{
+    struct ingest_report *report = g_new0(struct ingest_report, 1);
+    report->refused = ARRAY_OF(struct notice);
+    report->warnings = ARRAY_OF(struct notice);
+    g_array_set_clear_func(report->refused, notice_clear);
+    g_array_set_clear_func(report->warnings, notice_clear);
+    return report;
+}
+
+void ingest_report_free(struct ingest_report *report)
+{
+    g_array_unref(report->refused);
+    g_array_unref(report->warnings);
+    g_free(report);
+}
+
+void notice_add(GArray *notices, const char *path, const char *message)
+{
+    struct notice notice = {g_utf8_make_valid(path, -1), g_utf8_make_valid(message, -1)};
+    g_array_append_val(notices, notice);
 }

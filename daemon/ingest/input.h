@@ -1,7 +1,8 @@
 /* daemon/ingest/input.h: from the paths that a user gives to the modules that they stand for. */
 #ifndef TL_DAEMON_INGEST_INPUT_H
 #define TL_DAEMON_INGEST_INPUT_H
-#include "daemon/ingest/report.h"
+#include <glib.h>
+
 #include "model/id.h"
 #include "store/module.h"
 #include "toolchain/recipe.h"
@@ -23,12 +24,25 @@ struct input {
 GPtrArray *inputs_new(void);
 struct input *inputs_add(GPtrArray *inputs, const char *path);
 
-/* The files and archive members that `paths`, which are resolved, stand for: in order, each once.
- * The search of a folder keeps out of `index`. A compilation database, which needs the index to be
- * of use, is refused. */
-GPtrArray *inputs_expand(const GPtrArray *paths, const char *index, struct ingest_report *report);
-
 /* A hash of the identity, size and times of the file that holds the input. It is 0 for a missing
  * file, and for one so new that another write could leave the same times. */
 hash_id input_stamp(const char *path);
+
+/* What an ingest did. */
+
+struct notice {
+    char *path, *message;
+};
+
+typedef struct ingest_report {
+    guint added, replaced, unchanged, removed;
+    GArray *refused, *warnings; /* struct notice */
+} ingest_report;
+
+struct ingest_report *ingest_report_new(void);
+void ingest_report_free(struct ingest_report *report);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ingest_report, ingest_report_free)
+
+/* Copies both strings into `notices`, one of the report's lists. */
+void notice_add(GArray *notices, const char *path, const char *message);
 #endif

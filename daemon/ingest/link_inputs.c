@@ -17,13 +17,13 @@ enum { MOST_SCRIPTS = 100 };
 /* Where the linker looks after the folders of -L. */
 #define SYSTEM_FOLDERS "{/usr/local/lib,/usr/lib/*-linux-*,/usr/lib64,/usr/lib}"
 
-struct candidate {
+struct link_candidate {
     struct build_object *object;
     struct link_unit unit;
     GArray *modules; /* NULL until it has been identified */
 };
 
-struct walk {
+struct link_walk {
     struct ingest *ingest;
     const struct job *job;
     const char *directory;
@@ -36,7 +36,7 @@ struct walk {
 
 static void candidate_free(gpointer data)
 {
-    struct candidate *candidate = data;
+    struct link_candidate *candidate = data;
     object_free(candidate->object);
     g_ptr_array_unref(candidate->unit.defined);
     g_ptr_array_unref(candidate->unit.needed);
@@ -45,9 +45,9 @@ static void candidate_free(gpointer data)
 }
 
 /* Takes `object`. */
-static struct candidate *candidate_new(struct walk *walk, struct build_object *object)
+static struct link_candidate *candidate_new(struct link_walk *walk, struct build_object *object)
 {
-    struct candidate *candidate = g_new0(struct candidate, 1);
+    struct link_candidate *candidate = g_new0(struct link_candidate, 1);
     candidate->object = object;
     candidate->unit = (struct link_unit){g_ptr_array_new(), g_ptr_array_new(), candidate, false};
     IO_AUTOCLOSE int fd = -1;
@@ -59,14 +59,14 @@ static struct candidate *candidate_new(struct walk *walk, struct build_object *o
 }
 
 /* Whether only its module can tell its symbols: so with LTO, and for a source of this command. */
-static bool lacks_symbols(const struct candidate *candidate)
+static bool lacks_symbols(const struct link_candidate *candidate)
 {
     return candidate->object->format != FORMAT_OBJECT ||
            g_ptr_array_find_with_equal_func(candidate->unit.defined, "__gnu_lto_slim", g_str_equal,
                                             NULL);
 }
 
-static void read_module_symbols(struct walk *walk, struct db *reader, gint64 module,
+static void read_module_symbols(struct link_walk *walk, struct db *reader, gint64 module,
                                 struct link_unit *unit)
 {
     struct pack pack;
@@ -82,20 +82,20 @@ static void read_module_symbols(struct walk *walk, struct db *reader, gint64 mod
     }
 }
 
-static struct db *read_begin(struct walk *walk)
+static struct db *read_begin(struct link_walk *walk)
 {
     return walk->error ? NULL : store_read_begin(walk->ingest->store, &walk->error);
 }
 
 /* Finds the modules that the launcher made, and adds any other bitcode to the index. */
-static void add_unknown_bitcode(struct walk *walk, const GPtrArray *candidates)
+static void add_unknown_bitcode(struct link_walk *walk, const GPtrArray *candidates)
 {
     g_autoptr(GPtrArray) inputs = inputs_new();
     g_autoptr(ingest_report) report = ingest_report_new();
     struct db *reader = read_begin(walk);
     if (!reader)
         return;
-    EACH_POINTER(struct candidate, candidate, candidates) {
+    EACH_POINTER(struct link_candidate, candidate, candidates) {
         const struct build_object *object = candidate->object;
         candidate->modules = object_known_modules(reader, object);
         if (!candidate->modules->len && object_has_bitcode(object) &&
@@ -106,7 +106,7 @@ static void add_unknown_bitcode(struct walk *walk, const GPtrArray *candidates)
         batch_run(walk->ingest, inputs, walk->job, report, &walk->error);
 }
 
-static void identify(struct walk *walk, const GPtrArray *candidates)
+static void identify(struct link_walk *walk, const GPtrArray *candidates)
 {
     if (!candidates->len)
         return;
@@ -114,7 +114,7 @@ static void identify(struct walk *walk, const GPtrArray *candidates)
     struct db *reader = read_begin(walk);
     if (!reader)
         return;
-    EACH_POINTER(struct candidate, candidate, candidates) {
+    EACH_POINTER(struct link_candidate, candidate, candidates) {
         const struct build_object *object = candidate->object;
         struct module own = {0};
         if (!candidate->modules->len && (!object->file || object_has_bitcode(object)))
@@ -130,9 +130,9 @@ static void identify(struct walk *walk, const GPtrArray *candidates)
 }
 
 /* Takes `object`. */
-static void link_object(struct walk *walk, struct build_object *object)
+static void link_object(struct link_walk *walk, struct build_object *object)
 {
-    struct candidate *candidate = candidate_new(walk, object);
+    struct link_candidate *candidate = candidate_new(walk, object);
     if (object->elf_kind == ELF_LINKED) {
         candidate->unit.owner = NULL;
     } else if (lacks_symbols(candidate)) {
@@ -143,7 +143,7 @@ static void link_object(struct walk *walk, struct build_object *object)
     resolver_take(walk->resolver, &candidate->unit);
 }
 
-static void link_archive(struct walk *walk, const struct build_object *archive, bool whole)
+static void link_archive(struct link_walk *walk, const struct build_object *archive, bool whole)
 {
     g_autoptr(GPtrArray) members = walk->error ? NULL : object_members(archive, &walk->error);
     if (!members) {
@@ -155,7 +155,7 @@ static void link_archive(struct walk *walk, const struct build_object *archive, 
     g_ptr_array_add(walk->archives, units);
     g_ptr_array_set_free_func(members, NULL);
     EACH_POINTER(struct build_object, member, members) {
-        struct candidate *candidate = candidate_new(walk, member);
+        struct link_candidate *candidate = candidate_new(walk, member);
         g_ptr_array_add(units, &candidate->unit);
         if (lacks_symbols(candidate))
             g_ptr_array_add(unknown, candidate);
@@ -168,7 +168,7 @@ static void link_archive(struct walk *walk, const struct build_object *archive, 
         resolver_offer(walk->resolver, units);
 }
 
-static char *find_in_folders(const struct walk *walk, const char *const *names)
+static char *find_in_folders(const struct link_walk *walk, const char *const *names)
 {
     EACH_POINTER(const char, folder, walk->folders) {
         for (const char *const *name = names; *name; name++) {
@@ -180,7 +180,7 @@ static char *find_in_folders(const struct walk *walk, const char *const *names)
     return NULL;
 }
 
-static char *find_library(const struct walk *walk, const struct link_item *item)
+static char *find_library(const struct link_walk *walk, const struct link_item *item)
 {
     g_autofree char *shared = g_strdup_printf("lib%s.so", item->name);
     g_autofree char *archive = g_strdup_printf("lib%s.a", item->name);
@@ -190,9 +190,9 @@ static char *find_library(const struct walk *walk, const struct link_item *item)
     return find_in_folders(walk, names + item->only_static);
 }
 
-static void link_item(struct walk *walk, const struct link_item *item);
+static void link_item(struct link_walk *walk, const struct link_item *item);
 
-static void link_script(struct walk *walk, const struct build_object *script,
+static void link_script(struct link_walk *walk, const struct build_object *script,
                         struct link_item state)
 {
     IO_AUTOCLOSE int fd;
@@ -213,7 +213,7 @@ static void link_script(struct walk *walk, const struct build_object *script,
     resolver_end_group(walk->resolver);
 }
 
-static void link_file(struct walk *walk, const char *path, const struct link_item *item)
+static void link_file(struct link_walk *walk, const char *path, const struct link_item *item)
 {
     g_autoptr(build_object) object = object_at(path);
     enum file_format format = object->format;
@@ -227,7 +227,7 @@ static void link_file(struct walk *walk, const char *path, const struct link_ite
         link_object(walk, g_steal_pointer(&object));
 }
 
-static void link_item(struct walk *walk, const struct link_item *item)
+static void link_item(struct link_walk *walk, const struct link_item *item)
 {
     if (item->kind == LINK_GROUP_START) {
         resolver_start_group(walk->resolver);
@@ -261,11 +261,11 @@ static void link_input_clear(gpointer element)
     g_array_unref(input->modules);
 }
 
-static GArray *list_taken(struct walk *walk)
+static GArray *list_taken(struct link_walk *walk)
 {
     const GPtrArray *taken = resolver_taken(walk->resolver);
     g_autoptr(GPtrArray) unknown = g_ptr_array_new();
-    EACH_POINTER(struct candidate, candidate, taken)
+    EACH_POINTER(struct link_candidate, candidate, taken)
         if (!candidate->modules)
             g_ptr_array_add(unknown, candidate);
     identify(walk, unknown);
@@ -273,7 +273,7 @@ static GArray *list_taken(struct walk *walk)
         return NULL;
     GArray *inputs = ARRAY_OF(struct link_input);
     g_array_set_clear_func(inputs, link_input_clear);
-    EACH_POINTER(const struct candidate, candidate, taken) {
+    EACH_POINTER(const struct link_candidate, candidate, taken) {
         struct link_input input = {g_utf8_make_valid(candidate->object->path, -1),
                                    g_array_ref(candidate->modules)};
         g_array_append_val(inputs, input);
@@ -290,8 +290,8 @@ GArray *link_inputs_find(struct ingest *ingest, const struct link_line *line, co
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 16);
     g_autoptr(resolver) symbols = resolver_new(line);
-    struct walk walk = {ingest,   job,     directory, folders,      candidates,
-                        archives, strings, symbols,   MOST_SCRIPTS, NULL};
+    struct link_walk walk = {ingest,   job,     directory, folders,      candidates,
+                             archives, strings, symbols,   MOST_SCRIPTS, NULL};
     EACH(const struct link_item, item, line->items)
         link_item(&walk, item);
     resolver_end_group(symbols);

@@ -4,7 +4,7 @@
 
 #include "common/error.h"
 #include "common/task/call.h"
-#include "model/demangle.h"
+#include "model/name.h"
 #include "model/tasks.h"
 
 enum { MOST_NAMED_MODULES = 3 };

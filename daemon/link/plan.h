@@ -2,7 +2,7 @@
  * output depends neither on the machine nor on what was linked before. */
 #ifndef TL_DAEMON_LINK_PLAN_H
 #define TL_DAEMON_LINK_PLAN_H
-#include "model/symbol_table.h"
+#include "model/symbols.h"
 #include "model/tasks.h"
 #include "store/module.h"
 

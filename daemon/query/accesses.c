@@ -1,4 +1,5 @@
-#include "daemon/query/accesses.h"
+/* accesses. */
+#include "daemon/query/methods.h"
 
 #include <string.h>
 

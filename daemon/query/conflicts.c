@@ -1,6 +1,8 @@
-#include "daemon/query/conflicts.h"
+/* conflicts. */
+#include "daemon/query/methods.h"
 
 #include "common/each.h"
+#include "daemon/analysis/conflicts.h"
 #include "daemon/query/objects.h"
 
 cJSON *conflict_json(struct request *request, void *item)

@@ -2,6 +2,7 @@
 #include "daemon/analysis/lookup.h"
 #include "daemon/analysis/search.h"
 #include "daemon/analysis/source_file.h"
+#include "daemon/query/methods.h"
 #include "daemon/query/objects.h"
 
 /* Takes `types`. */
@@ -20,7 +21,7 @@ static unsigned count_param(const struct request *request, const char *name)
     return MIN(json_int(request->params, name), G_MAXINT);
 }
 
-static cJSON *answer_lookup(struct request *request, G_GNUC_UNUSED GError **error)
+cJSON *answer_lookup(struct request *request, G_GNUC_UNUSED GError **error)
 {
     const cJSON *params = request->params;
     struct written_name written = {json_text(params, "name"), json_text(params, "scope"),
@@ -30,7 +31,7 @@ static cJSON *answer_lookup(struct request *request, G_GNUC_UNUSED GError **erro
     return ids_result(types, "nearby", nearby);
 }
 
-static cJSON *answer_defined(struct request *request, G_GNUC_UNUSED GError **error)
+cJSON *answer_defined(struct request *request, G_GNUC_UNUSED GError **error)
 {
     bool on_line;
     GPtrArray *types = catalog_defined_in(request->catalog, json_text(request->params, "file"),
@@ -52,7 +53,7 @@ static cJSON *line_access_json(G_GNUC_UNUSED struct request *request, void *item
     return json;
 }
 
-static cJSON *answer_line_accesses(struct request *request, G_GNUC_UNUSED GError **error)
+cJSON *answer_line_accesses(struct request *request, G_GNUC_UNUSED GError **error)
 {
     g_autoptr(GArray) accesses = file_accesses(
         request->catalog, json_text(request->params, "file"), count_param(request, "first"),
@@ -62,7 +63,7 @@ static cJSON *answer_line_accesses(struct request *request, G_GNUC_UNUSED GError
     return result;
 }
 
-static cJSON *answer_owner(struct request *request, G_GNUC_UNUSED GError **error)
+cJSON *answer_owner(struct request *request, G_GNUC_UNUSED GError **error)
 {
     g_autoptr(GArray) owners =
         catalog_field_owners(request->catalog, json_text(request->params, "name"), 1);
@@ -85,7 +86,7 @@ static void put_function_count(cJSON *result, const char *key, const GArray *acc
     json_put_int(result, key, g_hash_table_size(functions));
 }
 
-static cJSON *answer_counts(struct request *request, GError **error)
+cJSON *answer_counts(struct request *request, GError **error)
 {
     g_autoptr(GPtrArray) types = request_types(request, error);
     if (!types)
@@ -100,7 +101,7 @@ static cJSON *answer_counts(struct request *request, GError **error)
     return result;
 }
 
-static cJSON *answer_search(struct request *request, G_GNUC_UNUSED GError **error)
+cJSON *answer_search(struct request *request, G_GNUC_UNUSED GError **error)
 {
     const char *query = json_text(request->params, "query");
     g_autoptr(GArray) matches =
@@ -116,21 +117,10 @@ static cJSON *answer_search(struct request *request, G_GNUC_UNUSED GError **erro
     return result;
 }
 
-static cJSON *answer_revision(struct request *request, G_GNUC_UNUSED GError **error)
+cJSON *answer_revision(struct request *request, G_GNUC_UNUSED GError **error)
 {
     hash_id revision = file_revision(request->catalog, json_text(request->params, "file"));
     cJSON *result = cJSON_CreateObject();
     json_put_text(result, "revision", id_text(revision).digits);
     return result;
 }
-
-const struct method editor_methods[] = {
-    {"editor/lookup", answer_lookup, METHOD_READS},
-    {"editor/defined", answer_defined, METHOD_READS},
-    {"editor/accesses", answer_line_accesses, METHOD_READS},
-    {"editor/owner", answer_owner, METHOD_READS},
-    {"editor/counts", answer_counts, METHOD_READS},
-    {"editor/search", answer_search, METHOD_READS},
-    {"editor/revision", answer_revision, METHOD_READS},
-    {0},
-};

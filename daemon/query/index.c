@@ -1,10 +1,11 @@
 /* add, remove, refresh, modules and status. */
 #include <unistd.h>
 
+#include "daemon/query/methods.h"
 #include "daemon/query/objects.h"
 #include "toolchain/trouble.h"
 
-static cJSON *answer_add(struct request *request, GError **error)
+cJSON *answer_add(struct request *request, GError **error)
 {
     g_autoptr(GPtrArray) paths = request_paths(request, "paths", error);
     if (!paths)
@@ -22,7 +23,7 @@ static cJSON *answer_add(struct request *request, GError **error)
     return result;
 }
 
-static cJSON *answer_remove(struct request *request, GError **error)
+cJSON *answer_remove(struct request *request, GError **error)
 {
     g_autoptr(GPtrArray) paths = request_paths(request, "paths", error);
     g_autoptr(ingest_report) report = ingest_report_new();
@@ -35,7 +36,7 @@ static cJSON *answer_remove(struct request *request, GError **error)
     return result;
 }
 
-static cJSON *answer_refresh(struct request *request, GError **error)
+cJSON *answer_refresh(struct request *request, GError **error)
 {
     g_autoptr(ingest_report) report = ingest_report_new();
     bool stored = ingest_refresh(request->services->ingest, request_program(request), &request->job,
@@ -64,7 +65,7 @@ static cJSON *module_json(G_GNUC_UNUSED struct request *request, void *item)
     return json;
 }
 
-static cJSON *answer_modules(struct request *request, G_GNUC_UNUSED GError **error)
+cJSON *answer_modules(struct request *request, G_GNUC_UNUSED GError **error)
 {
     cJSON *result = cJSON_CreateObject();
     request_put_array(request, result, "modules", catalog_modules(request->catalog), module_json);
@@ -95,7 +96,7 @@ static void put_launcher_problems(cJSON *result, const char *index)
     }
 }
 
-static cJSON *answer_status(struct request *request, G_GNUC_UNUSED GError **error)
+cJSON *answer_status(struct request *request, G_GNUC_UNUSED GError **error)
 {
     static const char *const states[] = {"none", "running", "done", "failed"};
     cJSON *result = cJSON_CreateObject();
@@ -115,9 +116,3 @@ static cJSON *answer_status(struct request *request, G_GNUC_UNUSED GError **erro
     result_note_missing_debug_info(request, result);
     return result;
 }
-
-const struct method index_methods[] = {
-    {"add", answer_add, METHOD_WRITES},         {"remove", answer_remove, METHOD_WRITES},
-    {"refresh", answer_refresh, METHOD_WRITES}, {"modules", answer_modules, METHOD_READS},
-    {"status", answer_status, METHOD_READS},    {0},
-};

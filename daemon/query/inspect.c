@@ -1,5 +1,5 @@
-/* global, and the table of its family. */
-#include "daemon/query/inspect.h"
+/* global. */
+#include "daemon/query/methods.h"
 
 #include "common/error.h"
 #include "common/suggest.h"
@@ -67,17 +67,10 @@ static cJSON *list_globals(struct request *request, GError **error)
 }
 
 /* It opens the catalog itself, since the pin must come first. */
-static cJSON *answer_global(struct request *request, GError **error)
+cJSON *answer_global(struct request *request, GError **error)
 {
     store_pin(request->services->store);
     cJSON *result = list_globals(request, error);
     store_unpin(request->services->store);
     return result;
 }
-
-const struct method inspect_methods[] = {
-    {"global", answer_global, METHOD_BARE},
-    {"verify", answer_verify, METHOD_BARE},
-    {"opcodes", answer_opcodes, METHOD_BARE},
-    {0},
-};

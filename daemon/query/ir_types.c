@@ -1,15 +1,16 @@
 /* ir-types: the struct types as LLVM sees them. */
 #include "common/each.h"
+#include "daemon/query/methods.h"
 #include "daemon/query/objects.h"
 
-struct entry {
+struct ir_type_entry {
     const struct ir_type_row *row;
     GArray *sightings;  /* of the row, live or not */
     gint64 only_module; /* 0 when the entry covers every module */
 };
 
 /* Adds the modules of `entry` that hold the sighting, and returns whether there are any. */
-static bool add_holders(struct catalog *catalog, const struct entry *entry,
+static bool add_holders(struct catalog *catalog, const struct ir_type_entry *entry,
                         const struct sighting_row *sighting, GArray *modules)
 {
     const GArray *holders = catalog_holders(catalog, sighting->id);
@@ -58,7 +59,7 @@ static void put_sources(cJSON *json, const struct ir_type_row *row, GPtrArray *s
 static cJSON *entry_json(struct request *request, void *item)
 {
     struct catalog *catalog = request->catalog;
-    const struct entry *entry = item;
+    const struct ir_type_entry *entry = item;
     g_autoptr(GPtrArray) spellings = g_ptr_array_new(), sources = g_ptr_array_new();
     g_autoptr(GArray) modules = id_set_new();
     EACH(const struct sighting_row, sighting, entry->sightings) {
@@ -97,18 +98,19 @@ static int by_module_path(gconstpointer a, gconstpointer b, gpointer catalog)
                         catalog_module(catalog, *(const gint64 *)b)->path);
 }
 
-static cJSON *answer_ir_types(struct request *request, G_GNUC_UNUSED GError **error)
+cJSON *answer_ir_types(struct request *request, G_GNUC_UNUSED GError **error)
 {
     struct catalog *catalog = request->catalog;
     bool per_module = g_strcmp0(json_text(request->params, "unnamed"), "per-module") == 0;
     catalog_preload(catalog);
     g_autoptr(GArray) rows = ir_types_all(catalog->db, catalog->strings),
-                      entries = ARRAY_OF(struct entry);
+                      entries = ARRAY_OF(struct ir_type_entry);
     EACH(const struct ir_type_row, row, rows) {
-        struct entry entry = {row,
-                              catalog_own_array(catalog, sightings_of_ir_type(catalog->db, row->id,
-                                                                              catalog->strings)),
-                              0};
+        struct ir_type_entry entry = {
+            row,
+            catalog_own_array(catalog,
+                              sightings_of_ir_type(catalog->db, row->id, catalog->strings)),
+            0};
         g_autoptr(GArray) modules = id_set_new();
         EACH(const struct sighting_row, sighting, entry.sightings)
             add_holders(catalog, &entry, sighting, modules);
@@ -128,5 +130,3 @@ static cJSON *answer_ir_types(struct request *request, G_GNUC_UNUSED GError **er
     result_note_missing_debug_info(request, result);
     return result;
 }
-
-const struct method ir_type_methods[] = {{"ir-types", answer_ir_types, METHOD_READS}, {0}};

@@ -1,7 +1,7 @@
 /* cc.compiled and cc.linked, by which `typelink cc` reports a build's steps. */
 #include "common/error.h"
 #include "daemon/ingest/build.h"
-#include "daemon/query/request.h"
+#include "daemon/query/methods.h"
 #include "toolchain/words.h"
 
 static struct recipe *read_recipe(const struct request *request, GError **error)
@@ -15,7 +15,7 @@ static struct recipe *read_recipe(const struct request *request, GError **error)
     return valid ? g_steal_pointer(&given) : NULL;
 }
 
-static cJSON *answer_compiled(struct request *request, GError **error)
+cJSON *answer_compiled(struct request *request, GError **error)
 {
     const cJSON *params = request->params;
     g_autofree char *output = request_path(request, "output", error), *bitcode = NULL;
@@ -42,7 +42,7 @@ static cJSON *answer_compiled(struct request *request, GError **error)
     return result;
 }
 
-static cJSON *answer_linked(struct request *request, GError **error)
+cJSON *answer_linked(struct request *request, GError **error)
 {
     g_autofree char *output = request_path(request, "output", error);
     g_autofree char *directory = output ? request_path(request, "directory", error) : NULL;
@@ -56,9 +56,3 @@ static cJSON *answer_linked(struct request *request, GError **error)
                ? cJSON_CreateObject()
                : NULL;
 }
-
-const struct method launcher_methods[] = {
-    {"cc.compiled", answer_compiled, METHOD_WRITES},
-    {"cc.linked", answer_linked, METHOD_WRITES},
-    {0},
-};

@@ -1,5 +1,5 @@
-/* link, and the table of its family. */
-#include "daemon/query/link.h"
+/* link. */
+#include "daemon/query/methods.h"
 
 #include "common/error.h"
 #include "daemon/analysis/uses.h"
@@ -67,7 +67,7 @@ static GArray *find_targets(struct request *request, GStringChunk *strings, GErr
     return catalog_check(view, error) ? g_steal_pointer(&targets) : NULL;
 }
 
-static cJSON *answer_link(struct request *request, GError **error)
+cJSON *answer_link(struct request *request, GError **error)
 {
     g_autofree char *path = request_path(request, "output", error);
     struct output output = {path, json_flag(request->params, "strip_debug"),
@@ -99,12 +99,3 @@ static cJSON *answer_link(struct request *request, GError **error)
                     output.hook);
     return result;
 }
-
-const struct method link_methods[] = {
-    {"link", answer_link, METHOD_BARE},
-    {"symbols", answer_symbols, METHOD_READS},
-    {"program.set", answer_program_set, METHOD_WRITES},
-    {"program.list", answer_program_list, METHOD_READS},
-    {"program.remove", answer_program_remove, METHOD_WRITES},
-    {0},
-};

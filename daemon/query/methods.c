@@ -4,23 +4,55 @@
 #include "common/command.h"
 #include "common/error.h"
 #include "daemon/ingest/upgrade.h"
-#include "daemon/query/request.h"
+#include "daemon/query/methods.h"
 
-extern const struct method index_methods[], launcher_methods[], type_methods[], ir_type_methods[],
-    usage_methods[], guard_methods[], link_methods[], inspect_methods[], view_methods[],
-    editor_methods[];
-
-static const struct method *const families[] = {
-    index_methods, launcher_methods, type_methods,    ir_type_methods, usage_methods,
-    guard_methods, link_methods,     inspect_methods, view_methods,    editor_methods,
+const struct method methods[] = {
+    {"add", answer_add, METHOD_WRITES},
+    {"remove", answer_remove, METHOD_WRITES},
+    {"refresh", answer_refresh, METHOD_WRITES},
+    {"modules", answer_modules, METHOD_READS},
+    {"status", answer_status, METHOD_READS},
+    {"cc.compiled", answer_compiled, METHOD_WRITES},
+    {"cc.linked", answer_linked, METHOD_WRITES},
+    {"types", answer_types, METHOD_READS},
+    {"show", answer_show, METHOD_READS},
+    {"where", answer_where, METHOD_READS},
+    {"ir-types", answer_ir_types, METHOD_READS},
+    {"uses", answer_uses, METHOD_READS},
+    {"accesses", answer_accesses, METHOD_READS},
+    {"dead-fields", answer_dead_fields, METHOD_READS},
+    {"related", answer_related, METHOD_READS},
+    {"conflicts", answer_conflicts, METHOD_READS},
+    {"snapshot", answer_snapshot, METHOD_READS},
+    {"layouts", answer_layouts, METHOD_READS},
+    {"diff", answer_diff, METHOD_READS},
+    {"sql", answer_sql, METHOD_READS},
+    {"link", answer_link, METHOD_BARE},
+    {"symbols", answer_symbols, METHOD_READS},
+    {"program.set", answer_program_set, METHOD_WRITES},
+    {"program.list", answer_program_list, METHOD_READS},
+    {"program.remove", answer_program_remove, METHOD_WRITES},
+    {"global", answer_global, METHOD_BARE},
+    {"verify", answer_verify, METHOD_BARE},
+    {"opcodes", answer_opcodes, METHOD_BARE},
+    {"graph", answer_graph, METHOD_READS},
+    {"report", answer_report, METHOD_READS},
+    {"type-names", answer_type_names, METHOD_READS},
+    {"editor/lookup", answer_lookup, METHOD_READS},
+    {"editor/defined", answer_defined, METHOD_READS},
+    {"editor/accesses", answer_line_accesses, METHOD_READS},
+    {"editor/owner", answer_owner, METHOD_READS},
+    {"editor/counts", answer_counts, METHOD_READS},
+    {"editor/search", answer_search, METHOD_READS},
+    {"editor/revision", answer_revision, METHOD_READS},
+    {0},
 };
 
 static const struct method *method_find(const char *name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
-        for (const struct method *method = families[i]; method->name; method++)
-            if (strcmp(method->name, name) == 0)
-                return method;
+    for (const struct method *method = methods; method->name; method++)
+        if (strcmp(method->name, name) == 0)
+            return method;
     return NULL;
 }
 

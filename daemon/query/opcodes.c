@@ -2,8 +2,7 @@
 #include "common/error.h"
 #include "common/suggest.h"
 #include "common/task/call.h"
-#include "daemon/query/inspect.h"
-#include "daemon/query/link.h"
+#include "daemon/query/methods.h"
 #include "daemon/query/objects.h"
 #include "model/tasks.h"
 

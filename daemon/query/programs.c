@@ -1,9 +1,8 @@
 /* program set, list and remove. */
 #include "common/error.h"
 #include "common/path.h"
-#include "daemon/query/link.h"
+#include "daemon/query/methods.h"
 #include "daemon/query/objects.h"
-#include "store/link_command.h"
 #include "store/program.h"
 #include "toolchain/object.h"
 

@@ -25,15 +25,6 @@ struct request {
     bool changed;            /* a METHOD_WRITES method sets it when subscribers should hear */
 };
 
-enum method_kind { METHOD_READS, METHOD_WRITES, METHOD_BARE };
-
-/* A family of methods is an array of these that ends with a NULL name. */
-struct method {
-    const char *name;
-    cJSON *(*answer)(struct request *request, GError **error);
-    enum method_kind kind;
-};
-
 /* Checks the parameters and runs the method. Returns the result, or NULL and `error`. */
 cJSON *request_answer(struct request *request, const char *method, GError **error);
 

@@ -1,4 +1,5 @@
-#include "daemon/query/show.h"
+/* show. */
+#include "daemon/query/methods.h"
 
 #include "common/each.h"
 #include "daemon/analysis/reorganize.h"

@@ -1,4 +1,5 @@
-#include "daemon/query/snapshot.h"
+/* snapshot, layouts and diff. */
+#include "daemon/query/methods.h"
 
 #include <string.h>
 

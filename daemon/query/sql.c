@@ -1,4 +1,5 @@
-#include "daemon/query/sql.h"
+/* sql. */
+#include "daemon/query/methods.h"
 
 #include "common/error.h"
 #include "common/limits.h"
@@ -17,7 +18,7 @@ static bool continues(void *owner, GError **error)
     return job_continues(((struct answer *)owner)->job, error);
 }
 
-static char *hexadecimal(const struct value *value)
+static char *hexadecimal(const struct sql_value *value)
 {
     GString *digits = g_string_sized_new(2 * value->size);
     for (size_t i = 0; i < value->size; i++)
@@ -25,7 +26,7 @@ static char *hexadecimal(const struct value *value)
     return g_string_free(digits, false);
 }
 
-static cJSON *value_json(const struct value *value)
+static cJSON *value_json(const struct sql_value *value)
 {
     if (value->kind == VALUE_NULL)
         return cJSON_CreateNull();
@@ -39,7 +40,7 @@ static cJSON *value_json(const struct value *value)
     return json_string(text);
 }
 
-static bool take_row(void *owner, const struct value *values, int count, GError **error)
+static bool take_row(void *owner, const struct sql_value *values, int count, GError **error)
 {
     GString *rows = ((struct answer *)owner)->rows;
     g_string_append(rows, rows->len > 1 ? ",[" : "[");

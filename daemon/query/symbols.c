@@ -1,13 +1,13 @@
 /* symbols. */
-#include "model/symbol_table.h"
+#include "model/symbols.h"
 
 #include <string.h>
 
-#include "daemon/query/link.h"
+#include "daemon/query/methods.h"
 #include "daemon/query/objects.h"
-#include "model/demangle.h"
+#include "model/name.h"
 
-struct entry {
+struct symbol_entry {
     const struct symbol *symbol;
     const char *module; /* of its first mention, which tells static symbols of one name apart */
 };
@@ -36,7 +36,7 @@ static bool is_wanted(const struct request *request, const struct symbol *symbol
 
 static int compare_entries(const void *first, const void *second)
 {
-    const struct entry *a = first, *b = second;
+    const struct symbol_entry *a = first, *b = second;
     int order = strcmp(a->symbol->name, b->symbol->name);
     if (!order)
         order = COMPARE(a->symbol->first->record->linkage == LINKAGE_INTERNAL,
@@ -62,7 +62,7 @@ static struct location place_of(struct request *request, const struct symbol *sy
 
 static cJSON *symbol_json(struct request *request, void *item)
 {
-    const struct symbol *symbol = ((const struct entry *)item)->symbol;
+    const struct symbol *symbol = ((const struct symbol_entry *)item)->symbol;
     const struct symbol_record *winner = symbol->winner->record;
     bool defined = is_defined(symbol);
     g_autoptr(GPtrArray) modules = g_ptr_array_new();
@@ -84,9 +84,9 @@ static cJSON *symbol_json(struct request *request, void *item)
 
 cJSON *answer_symbols(struct request *request, G_GNUC_UNUSED GError **error)
 {
-    g_autoptr(GArray) entries = ARRAY_OF(struct entry);
+    g_autoptr(GArray) entries = ARRAY_OF(struct symbol_entry);
     EACH(const struct symbol, symbol, catalog_symbols(request->catalog)->symbols) {
-        struct entry entry = {symbol, mention_module(request->catalog, symbol->first)->path};
+        struct symbol_entry entry = {symbol, mention_module(request->catalog, symbol->first)->path};
         if (is_wanted(request, symbol))
             g_array_append_val(entries, entry);
     }

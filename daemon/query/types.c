@@ -4,8 +4,8 @@
 
 #include "common/each.h"
 #include "daemon/analysis/uses.h"
+#include "daemon/query/methods.h"
 #include "daemon/query/objects.h"
-#include "daemon/query/show.h"
 
 static bool is_in_file(const struct type *type, const char *glob)
 {
@@ -37,7 +37,7 @@ static int largest_first(gconstpointer a, gconstpointer b, gpointer request)
     return COMPARE(second, first);
 }
 
-static cJSON *answer_types(struct request *request, G_GNUC_UNUSED GError **error)
+cJSON *answer_types(struct request *request, G_GNUC_UNUSED GError **error)
 {
     const char *file = json_text(request->params, "file"),
                *order = json_text(request->params, "sort");
@@ -117,7 +117,7 @@ static cJSON *where_json(struct request *request, void *item)
     return json;
 }
 
-static cJSON *answer_where(struct request *request, GError **error)
+cJSON *answer_where(struct request *request, GError **error)
 {
     g_autoptr(GPtrArray) types = request_types(request, error);
     if (!types)
@@ -127,10 +127,3 @@ static cJSON *answer_where(struct request *request, GError **error)
     result_note_missing_debug_info(request, result);
     return result;
 }
-
-const struct method type_methods[] = {
-    {"types", answer_types, METHOD_READS},
-    {"show", answer_show, METHOD_READS},
-    {"where", answer_where, METHOD_READS},
-    {0},
-};

@@ -4,7 +4,7 @@
 #include "common/error.h"
 #include "daemon/analysis/dead_fields.h"
 #include "daemon/analysis/uses.h"
-#include "daemon/query/accesses.h"
+#include "daemon/query/methods.h"
 #include "daemon/query/objects.h"
 
 static void put_through(cJSON *json, const struct route *route)
@@ -78,7 +78,7 @@ static bool find_uses(struct request *request, struct uses *uses, GError **error
     return types || unnamed;
 }
 
-static cJSON *answer_uses(struct request *request, GError **error)
+cJSON *answer_uses(struct request *request, GError **error)
 {
     struct uses uses;
     if (!find_uses(request, &uses, error))
@@ -116,7 +116,7 @@ static int by_location(gconstpointer left, gconstpointer right)
     return location_compare(&a, &b);
 }
 
-static cJSON *answer_dead_fields(struct request *request, G_GNUC_UNUSED GError **error)
+cJSON *answer_dead_fields(struct request *request, G_GNUC_UNUSED GError **error)
 {
     struct catalog *catalog = request->catalog;
     g_autoptr(GPtrArray) types = g_ptr_array_new();
@@ -143,7 +143,7 @@ static cJSON *answer_dead_fields(struct request *request, G_GNUC_UNUSED GError *
     return result;
 }
 
-static cJSON *answer_related(struct request *request, GError **error)
+cJSON *answer_related(struct request *request, GError **error)
 {
     static const char *const keys[RELATIONS][2] = {
         {"bases", "derived"}, {"embeds", "embedded_in"}, {"points_to", "pointed_to_by"}};
@@ -164,11 +164,3 @@ static cJSON *answer_related(struct request *request, GError **error)
     result_note_missing_debug_info(request, result);
     return result;
 }
-
-const struct method usage_methods[] = {
-    {"uses", answer_uses, METHOD_READS},
-    {"accesses", answer_accesses, METHOD_READS},
-    {"dead-fields", answer_dead_fields, METHOD_READS},
-    {"related", answer_related, METHOD_READS},
-    {0},
-};

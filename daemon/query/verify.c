@@ -1,9 +1,9 @@
 #include "common/each.h"
 #include "common/error.h"
 #include "common/task/call.h"
-#include "daemon/ingest/input.h"
-#include "daemon/query/inspect.h"
-#include "model/demangle.h"
+#include "daemon/ingest/gather.h"
+#include "daemon/query/methods.h"
+#include "model/name.h"
 #include "model/tasks.h"
 
 static void put_problem(cJSON *list, const char *path, const struct problem *problem)

@@ -4,9 +4,10 @@
 #include "common/each.h"
 #include "common/graphviz.h"
 #include "common/io.h"
+#include "daemon/analysis/conflicts.h"
 #include "daemon/analysis/drawing.h"
+#include "daemon/query/methods.h"
 #include "daemon/query/report/report.h"
-#include "daemon/query/request.h"
 
 enum { USUAL_DEPTH = 1, USUAL_NODES = 60 };
 
@@ -23,7 +24,7 @@ static char *drawing_of(const struct drawing *graph, const char *format, GError 
     return g_strcmp0(format, "svg") == 0 ? graphviz_svg(dot, error) : g_steal_pointer(&dot);
 }
 
-static cJSON *answer_graph(struct request *request, GError **error)
+cJSON *answer_graph(struct request *request, GError **error)
 {
     g_autoptr(GPtrArray) types = request_types(request, error);
     if (!types)
@@ -48,7 +49,7 @@ static cJSON *answer_graph(struct request *request, GError **error)
     return result;
 }
 
-static cJSON *answer_report(struct request *request, GError **error)
+cJSON *answer_report(struct request *request, GError **error)
 {
     g_autofree char *output = request_path(request, "output", error);
     if (!output)
@@ -79,7 +80,7 @@ static void add_if_started(GPtrArray *names, const char *name, const char *prefi
         g_ptr_array_add(names, (char *)name);
 }
 
-static cJSON *answer_type_names(struct request *request, G_GNUC_UNUSED GError **error)
+cJSON *answer_type_names(struct request *request, G_GNUC_UNUSED GError **error)
 {
     struct catalog *catalog = request->catalog;
     const char *prefix = json_text(request->params, "prefix") ?: "";
@@ -96,10 +97,3 @@ static cJSON *answer_type_names(struct request *request, G_GNUC_UNUSED GError **
     json_put_texts(result, "names", names);
     return result;
 }
-
-const struct method view_methods[] = {
-    {"graph", answer_graph, METHOD_READS},
-    {"report", answer_report, METHOD_READS},
-    {"type-names", answer_type_names, METHOD_READS},
-    {0},
-};

@@ -9,7 +9,7 @@
 #define ENVELOPE "{\"jsonrpc\":\"2.0\","
 #define PROGRESS_EVERY_MICROSECONDS (G_USEC_PER_SEC / 20)
 
-struct call {
+struct rpc_call {
     struct peer *peer;
     bool awaited; /* a notification goes on when its sender leaves */
     atomic_int_fast64_t last_progress;
@@ -17,14 +17,14 @@ struct call {
 
 static bool is_cancelled(void *owner)
 {
-    const struct call *call = owner;
+    const struct rpc_call *call = owner;
     const struct peer *peer = call->peer;
     return peer->is_stopping(peer->owner) || (call->awaited && peer->has_left(peer->owner));
 }
 
 static void send_progress(void *owner, const char *stage, guint done, guint total)
 {
-    struct call *call = owner;
+    struct rpc_call *call = owner;
     gint64 now = g_get_monotonic_time();
     if (done < total && now - call->last_progress < PROGRESS_EVERY_MICROSECONDS)
         return;
@@ -79,6 +79,8 @@ GString *rpc_changed_line(void)
     return g_string_new(ENVELOPE "\"method\":\"changed\",\"params\":{}}\n");
 }
 
+const char *const server_methods[] = {"subscribe", "stop", "version", NULL};
+
 static cJSON *answer_for_server(struct peer *peer, const char *method, const cJSON *params,
                                 GError **error)
 {
@@ -101,7 +103,7 @@ static cJSON *dispatch(struct peer *peer, struct request *request, const char *m
         fail(error, ERROR_INVALID_PARAMS, "'params' must be an object");
         return NULL;
     }
-    if (g_strv_contains((const char *const[]){"subscribe", "stop", "version", NULL}, method))
+    if (g_strv_contains(server_methods, method))
         return answer_for_server(peer, method, request->params, error);
     if (!job_continues(&request->job, error))
         return NULL;
@@ -138,7 +140,7 @@ static GString *answer_message(struct peer *peer, const cJSON *message, bool alo
     const cJSON *id = json_get(message, "id");
     if (!check_envelope(message, &error))
         return error_response(is_id(id) ? id : NULL, error, NULL);
-    struct call call = {peer, id != NULL, 0};
+    struct rpc_call call = {peer, id != NULL, 0};
     struct request request = {json_get(message, "params"), peer->services,
                               .job = {is_cancelled, NULL, &call}};
     if (id && alone && json_flag(request.params, "progress"))

@@ -26,4 +26,7 @@ void rpc_answer(struct peer *peer, const GString *line);
 /* New lines: an error that belongs to no request, and the `changed` notification. */
 GString *rpc_error_line(const GError *error);
 GString *rpc_changed_line(void);
+
+/* The methods that are about the connection or the daemon, and need no index. */
+extern const char *const server_methods[];
 #endif

@@ -7,28 +7,27 @@
 #include "common/error.h"
 #include "common/io.h"
 #include "common/limits.h"
-#include "model/snapshot/format.h"
 #include "model/snapshot/snapshot.h"
 
-struct reader {
+struct snapshot_reader {
     GStringChunk *strings;
     const char *bad_key; /* the first with a wrong or missing value */
 };
 
-static void require(struct reader *reader, const char *key, bool satisfied)
+static void require(struct snapshot_reader *reader, const char *key, bool satisfied)
 {
     if (!satisfied && !reader->bad_key)
         reader->bad_key = key;
 }
 
-static const char *read_text(struct reader *reader, const cJSON *object, const char *key)
+static const char *read_text(struct snapshot_reader *reader, const cJSON *object, const char *key)
 {
     const char *text = json_text(object, key);
     require(reader, key, text || !json_has(object, key));
     return text ? g_string_chunk_insert(reader->strings, text) : NULL;
 }
 
-static const char *read_choice(struct reader *reader, const cJSON *object, const char *key,
+static const char *read_choice(struct snapshot_reader *reader, const cJSON *object, const char *key,
                                const char *const *choices)
 {
     for (; *choices; choices++)
@@ -50,7 +49,8 @@ static bool is_exact_integer(const cJSON *value)
            value->valuedouble == floor(value->valuedouble);
 }
 
-static const char *read_decimal(struct reader *reader, const cJSON *object, const char *key)
+static const char *read_decimal(struct snapshot_reader *reader, const cJSON *object,
+                                const char *key)
 {
     if (is_exact_integer(json_get(object, key))) {
         g_autofree char *digits = g_strdup_printf("%" G_GINT64_FORMAT, json_int(object, key));
@@ -62,7 +62,7 @@ static const char *read_decimal(struct reader *reader, const cJSON *object, cons
 }
 
 /* Negative when it is absent. */
-static gint64 read_size(struct reader *reader, const cJSON *object, const char *key)
+static gint64 read_size(struct snapshot_reader *reader, const cJSON *object, const char *key)
 {
     if (!json_has(object, key))
         return -1;
@@ -73,7 +73,7 @@ static gint64 read_size(struct reader *reader, const cJSON *object, const char *
     return size;
 }
 
-static void read_member(struct reader *reader, const cJSON *json, GArray *members)
+static void read_member(struct snapshot_reader *reader, const cJSON *json, GArray *members)
 {
     static const char *const kinds[] = {"field",   "base", "virtual-base", "vptr", "enumerator",
                                         "variant", NULL};
@@ -90,7 +90,8 @@ static void read_member(struct reader *reader, const cJSON *json, GArray *member
     g_array_append_val(members, member);
 }
 
-static void read_index_facts(struct reader *reader, const cJSON *json, struct outline *outline)
+static void read_index_facts(struct snapshot_reader *reader, const cJSON *json,
+                             struct outline *outline)
 {
     outline->file = read_text(reader, json_get(json, "location"), "file");
     outline->line = read_size(reader, json_get(json, "location"), "line");
@@ -103,7 +104,7 @@ static void read_index_facts(struct reader *reader, const cJSON *json, struct ou
                             g_string_chunk_insert(reader->strings, name->valuestring));
 }
 
-static struct outline *read_type(struct reader *reader, const cJSON *json)
+static struct outline *read_type(struct snapshot_reader *reader, const cJSON *json)
 {
     static const char *const kinds[] = {"struct", "class", "union", "enum", NULL};
     struct outline *outline = outline_new();
@@ -144,7 +145,7 @@ struct snapshot *snapshot_from_json(const cJSON *json, GError **error)
     if (!check_header(json, error))
         return NULL;
     g_autoptr(snapshot) read = snapshot_new();
-    struct reader reader = {read->strings, NULL};
+    struct snapshot_reader reader = {read->strings, NULL};
     const cJSON *type;
     cJSON_ArrayForEach(type, json_get(json, "types")) {
         struct outline *outline = read_type(&reader, type);

@@ -30,4 +30,9 @@ cJSON *snapshot_json(const struct snapshot *snapshot);
 
 /* A Type object, with null for what the outline does not know. */
 cJSON *outline_type_json(const struct outline *outline);
+
+/* What the reader and the writer of snapshots agree on. */
+
+#define SNAPSHOT_FORMAT "typelink-snapshot"
+enum { SNAPSHOT_VERSION = 1 };
 #endif

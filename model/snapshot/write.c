@@ -3,7 +3,6 @@
 
 #include "common/each.h"
 #include "common/io.h"
-#include "model/snapshot/format.h"
 #include "model/snapshot/snapshot.h"
 
 static cJSON *head_json(const struct outline *outline)

@@ -13,7 +13,7 @@ enum { STEPS_BETWEEN_CHECKS = 256, MOST_STEPS_IN_PROGRAM = 10000, VALUE_MB = 1, 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
-struct watch {
+struct query_watch {
     const struct console_client *client;
     gint64 deadline, most_memory;
     GError *error;
@@ -21,7 +21,7 @@ struct watch {
 
 static int must_stop(void *data)
 {
-    struct watch *watch = data;
+    struct query_watch *watch = data;
     if (watch->error || !watch->client->continues(watch->client->owner, &watch->error))
         return true;
     if (g_get_monotonic_time() > watch->deadline)
@@ -48,14 +48,14 @@ static int authorize(void *data, int action, const char *first, const char *seco
         /* SQLite asks this when it sets up json_each() and its like, and writes nothing. */
         (action == SQLITE_UPDATE && strcmp(first, "sqlite_master") == 0))
         return SQLITE_OK;
-    struct watch *watch = data;
+    struct query_watch *watch = data;
     if (!watch->error)
         fail(&watch->error, ERROR_INVALID_PARAMS, READ_ONLY);
     return SQLITE_DENY;
 }
 
 static int prepare_connection(sqlite3 *sqlite, const struct table_source *source,
-                              struct watch *watch)
+                              struct query_watch *watch)
 {
     int code = tables_create(sqlite, source, must_stop, watch);
     if (code == SQLITE_OK)
@@ -69,7 +69,8 @@ static int prepare_connection(sqlite3 *sqlite, const struct table_source *source
     return code;
 }
 
-static bool fail_query(sqlite3 *sqlite, const struct table_source *source, struct watch *watch)
+static bool fail_query(sqlite3 *sqlite, const struct table_source *source,
+                       struct query_watch *watch)
 {
     const char *message = sqlite3_errmsg(sqlite);
     if (watch->error)
@@ -88,24 +89,25 @@ static bool fail_query(sqlite3 *sqlite, const struct table_source *source, struc
     return fail(&watch->error, ERROR_INVALID_PARAMS, "%s", text->str);
 }
 
-static struct value read_value(sqlite3_stmt *row, int column)
+static struct sql_value read_value(sqlite3_stmt *row, int column)
 {
     int type = sqlite3_column_type(row, column);
     if (type == SQLITE_INTEGER)
-        return (struct value){VALUE_INTEGER, .integer = sqlite3_column_int64(row, column)};
+        return (struct sql_value){VALUE_INTEGER, .integer = sqlite3_column_int64(row, column)};
     if (type == SQLITE_FLOAT)
-        return (struct value){VALUE_REAL, .real = sqlite3_column_double(row, column)};
+        return (struct sql_value){VALUE_REAL, .real = sqlite3_column_double(row, column)};
     if (type == SQLITE_NULL)
-        return (struct value){.kind = VALUE_NULL};
+        return (struct sql_value){.kind = VALUE_NULL};
     const char *bytes = sqlite3_column_blob(row, column);
-    return (struct value){type == SQLITE_TEXT ? VALUE_TEXT : VALUE_BLOB,
-                          .bytes = bytes ? bytes : "", .size = sqlite3_column_bytes(row, column)};
+    return (struct sql_value){type == SQLITE_TEXT ? VALUE_TEXT : VALUE_BLOB,
+                              .bytes = bytes ? bytes : "",
+                              .size = sqlite3_column_bytes(row, column)};
 }
 
-static bool send_rows(sqlite3_stmt *statement, struct watch *watch)
+static bool send_rows(sqlite3_stmt *statement, struct query_watch *watch)
 {
     int count = sqlite3_column_count(statement), code;
-    g_autofree struct value *values = g_new(struct value, count);
+    g_autofree struct sql_value *values = g_new(struct sql_value, count);
     while ((code = sqlite3_step(statement)) == SQLITE_ROW && !watch->error) {
         for (int i = 0; i < count; i++)
             values[i] = read_value(statement, i);
@@ -115,7 +117,7 @@ static bool send_rows(sqlite3_stmt *statement, struct watch *watch)
     return code == SQLITE_DONE && !watch->error;
 }
 
-static bool check_statement(sqlite3_stmt *statement, const char *rest, struct watch *watch)
+static bool check_statement(sqlite3_stmt *statement, const char *rest, struct query_watch *watch)
 {
     if (!statement)
         return fail(&watch->error, ERROR_INVALID_PARAMS, "the query is empty");
@@ -127,7 +129,7 @@ static bool check_statement(sqlite3_stmt *statement, const char *rest, struct wa
            fail(&watch->error, ERROR_INVALID_PARAMS, READ_ONLY);
 }
 
-static GPtrArray *run(const char *sql, const struct table_source *source, struct watch *watch)
+static GPtrArray *run(const char *sql, const struct table_source *source, struct query_watch *watch)
 {
     g_autoptr(sqlite3) sqlite = NULL;
     g_autoptr(sqlite3_stmt) statement = NULL;
@@ -149,9 +151,9 @@ static GPtrArray *run(const char *sql, const struct table_source *source, struct
 GPtrArray *console_query(const char *sql, const struct table_source *source,
                          const struct console_client *client, GError **error)
 {
-    struct watch watch = {client,
-                          g_get_monotonic_time() + limit(LIMIT_SQL_SECONDS) * G_USEC_PER_SEC,
-                          sqlite3_memory_used() + MEMORY_MB * MEGABYTE, NULL};
+    struct query_watch watch = {client,
+                                g_get_monotonic_time() + limit(LIMIT_SQL_SECONDS) * G_USEC_PER_SEC,
+                                sqlite3_memory_used() + MEMORY_MB * MEGABYTE, NULL};
     GPtrArray *columns = run(sql, source, &watch);
     if (!columns)
         g_propagate_error(error, watch.error);

@@ -6,7 +6,7 @@
 #define TL_STORE_CONSOLE_CONSOLE_H
 #include "store/console/table.h"
 
-struct value {
+struct sql_value {
     enum { VALUE_NULL, VALUE_INTEGER, VALUE_REAL, VALUE_TEXT, VALUE_BLOB } kind;
     gint64 integer;
     double real;
@@ -17,7 +17,7 @@ struct value {
 /* Where the answer goes. Either function may fail the query. */
 struct console_client {
     bool (*continues)(void *owner, GError **error);
-    bool (*take_row)(void *owner, const struct value *values, int count, GError **error);
+    bool (*take_row)(void *owner, const struct sql_value *values, int count, GError **error);
     void *owner;
 };
 

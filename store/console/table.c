@@ -7,7 +7,7 @@
 enum { WHOLE_TABLE = -1 };
 
 /* What SQLite's module for one table knows. */
-struct binding {
+struct table_binding {
     const struct table *table;
     const struct table_source *source;
     int (*stops)(void *);
@@ -17,7 +17,7 @@ struct binding {
 /* A row is its cells, followed by its rowid. */
 struct rows {
     sqlite3_vtab base;
-    const struct binding *binding;
+    const struct table_binding *binding;
     size_t width;
     gint64 count;
     GHashTable *parts;    /* id -> GPtrArray of rows */
@@ -25,7 +25,7 @@ struct rows {
     GHashTable **indexes; /* for each column, NULL or: a hash of a cell -> GPtrArray of rows */
 };
 
-struct cursor {
+struct table_cursor {
     sqlite3_vtab_cursor base;
     const GPtrArray *rows; /* may be NULL */
     guint position;
@@ -49,7 +49,7 @@ void rows_add(struct rows *rows, const union cell *cells, size_t count)
 /* NULL when the query must stop. */
 static const GPtrArray *part_of(struct rows *rows, hash_id id)
 {
-    const struct binding *binding = rows->binding;
+    const struct table_binding *binding = rows->binding;
     GPtrArray *part = g_hash_table_lookup(rows->parts, ID_KEY(id));
     if (part || binding->stops(binding->watch))
         return part;
@@ -120,7 +120,7 @@ static int table_connect(sqlite3 *sqlite, void *data, G_GNUC_UNUSED int argc,
                          G_GNUC_UNUSED const char *const *argv, sqlite3_vtab **made,
                          G_GNUC_UNUSED char **message)
 {
-    const struct binding *binding = data;
+    const struct table_binding *binding = data;
     g_autofree char *columns = column_list(binding->table);
     g_autofree char *declaration = g_strdup_printf("CREATE TABLE x (%s)", columns);
     int code = sqlite3_declare_vtab(sqlite, declaration);
@@ -187,7 +187,7 @@ static int table_plan(sqlite3_vtab *table, sqlite3_index_info *plan)
 
 static int cursor_open(G_GNUC_UNUSED sqlite3_vtab *table, sqlite3_vtab_cursor **made)
 {
-    *made = g_malloc0(sizeof(struct cursor));
+    *made = g_malloc0(sizeof(struct table_cursor));
     return SQLITE_OK;
 }
 
@@ -199,11 +199,11 @@ static int cursor_close(sqlite3_vtab_cursor *cursor)
 
 static int cursor_at_end(sqlite3_vtab_cursor *base)
 {
-    const struct cursor *cursor = (struct cursor *)base;
+    const struct table_cursor *cursor = (struct table_cursor *)base;
     return !cursor->rows || cursor->position >= cursor->rows->len;
 }
 
-static int skip_empty_parts(struct cursor *cursor)
+static int skip_empty_parts(struct table_cursor *cursor)
 {
     while (cursor_at_end(&cursor->base) && cursor->next_part < cursor->part_count) {
         cursor->position = 0;
@@ -214,7 +214,7 @@ static int skip_empty_parts(struct cursor *cursor)
     return SQLITE_OK;
 }
 
-static int look_up(struct cursor *cursor, int column, sqlite3_value *value)
+static int look_up(struct table_cursor *cursor, int column, sqlite3_value *value)
 {
     struct rows *rows = (struct rows *)cursor->base.pVtab;
     union cell wanted = {.number = sqlite3_value_int64(value)};
@@ -232,9 +232,9 @@ static int look_up(struct cursor *cursor, int column, sqlite3_value *value)
 static int cursor_start(sqlite3_vtab_cursor *base, int column, G_GNUC_UNUSED const char *plan,
                         G_GNUC_UNUSED int argc, sqlite3_value **values)
 {
-    struct cursor *cursor = (struct cursor *)base;
+    struct table_cursor *cursor = (struct table_cursor *)base;
     const struct rows *rows = (struct rows *)base->pVtab;
-    *cursor = (struct cursor){.base = *base};
+    *cursor = (struct table_cursor){.base = *base};
     if (column != WHOLE_TABLE) {
         int type = sqlite3_value_type(values[0]);
         if (type == SQLITE_NULL)
@@ -249,13 +249,13 @@ static int cursor_start(sqlite3_vtab_cursor *base, int column, G_GNUC_UNUSED con
 
 static int cursor_next(sqlite3_vtab_cursor *base)
 {
-    ((struct cursor *)base)->position++;
-    return skip_empty_parts((struct cursor *)base);
+    ((struct table_cursor *)base)->position++;
+    return skip_empty_parts((struct table_cursor *)base);
 }
 
 static const union cell *current_row(const sqlite3_vtab_cursor *base)
 {
-    const struct cursor *cursor = (const struct cursor *)base;
+    const struct table_cursor *cursor = (const struct table_cursor *)base;
     return cursor->rows->pdata[cursor->position];
 }
 
@@ -302,7 +302,7 @@ int tables_create(sqlite3 *sqlite, const struct table_source *source, int (*stop
 {
     int code = SQLITE_OK;
     for (const struct table *table = source->tables; table->name && code == SQLITE_OK; table++) {
-        struct binding binding = {table, source, stops, watch};
+        struct table_binding binding = {table, source, stops, watch};
         /* The columns are in the statement so that sqlite_master shows them. */
         g_autofree char *columns = column_list(table);
         g_autofree char *statement = g_strdup_printf("CREATE VIRTUAL TABLE %s USING %s (%s)",

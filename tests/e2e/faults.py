@@ -147,6 +147,32 @@ def is_waiting_for_worker(pid):
         return any("unix_stream" in path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/wchan"))
 
 
+def files_of(project):
+    return {path: path.read_bytes() for path in project.index.rglob("*") if path.is_file()}
+
+
+class SmallDisk(Project):
+    """A project whose index is on a small disk, mounted where only its own commands see it."""
+
+    def __init__(self, folder, holder):
+        super().__init__(folder)
+        self.inside = ["nsenter", f"--target={holder}", "--user", "--mount", "--preserve-credentials"]
+        self.env["TYPELINK_SOCKET_DIR"] = str(self.folder / "sockets")
+        self.index.mkdir()
+        self.tool(*self.inside, "mount", "-t", "tmpfs", "-o", "size=3m", "small", self.index)
+        self.mount_point, self.index = self.index, Path(f"/proc/{holder}/root{self.index}")
+
+    def run(self, *arguments, **options):
+        return self.spawn(*self.inside, CLIENT, *arguments, **options)
+
+    def remount(self, mode):
+        self.tool(*self.inside, "mount", "-o", f"remount,bind,{mode}", self.mount_point)
+
+    def fill(self, leaving=0):
+        with open(self.index / "filler", "wb", buffering=0) as filler:
+            filler.truncate(filler.write(bytes(4 << 20)) - leaving)
+
+
 def kept_files(project):
     return sorted((project.index / "bitcode").glob("*"))
 

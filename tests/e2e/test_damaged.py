@@ -102,8 +102,9 @@ def test_odd_metadata_does_no_harm_to_later_queries(project, shape):
     assert done.returncode == 0, done.stderr
     with Rpc(address) as rpc:
         for method, params in QUERIES:
-            assert rpc.call(method, **params)["id"] == 1
-    assert project.run("show", "Odd").returncode in (0, 1)
+            answer = rpc.call(method, **params)
+            assert "result" in answer, (method, params, answer["error"])
+    assert project.show("Odd")["size"] == (None if shape == "huge offsets" else 8)
     assert project.show("sound")["size"] == 4 and daemon_of(project)[0] == pid
 
 

@@ -23,6 +23,19 @@ def structs(draw):
     return made
 
 
+# A bit-field has no address, so its offset is that of the first bit that setting it changes.
+MEASURING = """
+int printf(const char *, ...);
+static unsigned long first_set(const void *object) {
+    unsigned long bit = 0;
+    while (!(((const unsigned char *)object)[bit / 8] >> bit % 8 & 1)) bit++;
+    return bit;
+}
+#define FIELD(S, m) printf(" %lu:%lu", 8 * __builtin_offsetof(S, m), 8 * sizeof ((S *)0)->m);
+#define BITS(S, m, width) { static S s; s.m = 1; printf(" %lu:%d", first_set(&s), width); }
+"""
+
+
 def printed_by(project, source, language):
     project.add({f"a.{language}": source}, flags=("-g", "-fstandalone-debug"))
     project.tool("clang++-22", "a.bc", "-o", "a")
@@ -32,17 +45,21 @@ def printed_by(project, source, language):
 @settings(max_examples=6)
 @given(structs())
 def test_structs(generated):
-    source, report = "int printf(const char *, ...);\n", ""
+    source, report = MEASURING, ""
     for number, (kind, members) in enumerate(generated):
         body = " ".join(f"{member.replace('@', f'm{i}')};" for i, member in enumerate(members))
         source += f"typedef {kind} S{number} {{ {body} }} S{number}; S{number} v{number};\n"
-        report += f'printf("%zu %zu\\n", sizeof(S{number}), _Alignof(S{number}));'
+        report += f'printf("%zu %zu", sizeof(S{number}), _Alignof(S{number}));'
+        for i, member in enumerate(members):
+            report += f"BITS(S{number}, m{i}, {member.split(':')[1]})" if ":" in member else f"FIELD(S{number}, m{i})"
+        report += 'printf("\\n");'
     with scratch_project() as project:
         expected = printed_by(project, source + f"int main(void) {{ {report} }}", "c")
         types = {each["name"]: each for each in project("types", "--layout")["types"]}
     for number, line in enumerate(expected):
         layout = types[f"S{number}"]
-        assert f"{layout['size']} {layout['align']}" == line
+        places = [f"{member['bit_offset']}:{member['bit_size']}" for member in layout["members"]]
+        assert [str(layout["size"]), str(layout["align"]), *places] == line.split()
         spans = sorted((part["bit_offset"], part["bit_size"]) for part in layout["members"] + layout["holes"])
         end = 0
         for start, size in spans:

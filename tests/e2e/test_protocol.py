@@ -1,6 +1,7 @@
 """JSON-RPC 2.0 on the daemon's socket."""
 
 import json
+import re
 import socket
 
 import pytest
@@ -189,3 +190,17 @@ def test_answers_are_utf8_though_the_index_path_is_not(project):
     project.env["TYPELINK_INDEX"] = str(project.index)
     with project.connect() as rpc:
         assert result_of(rpc, "status")["index"].endswith("caf\ufffd")
+
+
+def test_a_null_parameter_is_the_same_as_none(project):
+    """For every optional parameter of each method that needs none."""
+    project("add", project.write("a.ll", "@twice = global i32 1"), project.write("b.ll", "@twice = global i32 2"))
+    with project.connect() as rpc:
+        assert len(result_of(rpc, "verify")["problems"]) == 1
+        for method in "verify", "types", "symbols", "modules", "conflicts", "dead-fields", "ir-types", "opcodes":
+            usage = project.text(method, "--help")
+            names = {name.replace("-", "_") for name in re.findall(r"--([a-z][a-z-]+)", usage)} | {"paths", "glob", "opcode"}
+            plain = rpc.call(method)
+            for name in sorted(names):
+                answer = rpc.call(method, **{name: None})
+                assert answer == plain or f"has no parameter '{name}'" in answer["error"]["message"], (method, name)

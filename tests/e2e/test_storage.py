@@ -6,53 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from faults import STORAGE, add_module, crash, daemon_of, kept_files, query_database, sizes, write_module
-from harness import CLIENT, Project
-
-
-class SmallDisk(Project):
-    """A project whose index is on a small disk, mounted where only its own commands see it."""
-
-    def __init__(self, folder, holder):
-        super().__init__(folder)
-        self.inside = ["nsenter", f"--target={holder}", "--user", "--mount", "--preserve-credentials"]
-        self.env["TYPELINK_SOCKET_DIR"] = str(self.folder / "sockets")
-        self.index.mkdir()
-        self.tool(*self.inside, "mount", "-t", "tmpfs", "-o", "size=3m", "small", self.index)
-        self.mount_point, self.index = self.index, Path(f"/proc/{holder}/root{self.index}")
-
-    def run(self, *arguments, **options):
-        return self.spawn(*self.inside, CLIENT, *arguments, **options)
-
-    def remount(self, mode):
-        self.tool(*self.inside, "mount", "-o", f"remount,bind,{mode}", self.mount_point)
-
-    def fill(self, leaving=0):
-        with open(self.index / "filler", "wb", buffering=0) as filler:
-            filler.truncate(filler.write(bytes(4 << 20)) - leaving)
-
-
-@pytest.fixture
-def disk(project):
-    with subprocess.Popen(["unshare", "--map-root-user", "--mount", "cat"], bufsize=0, stdin=subprocess.PIPE,
-                          stdout=subprocess.PIPE) as holder:
-        if subprocess.call(["unshare", "--map-root-user", "--mount", "true"]) != 0:
-            pytest.skip("mounting a disk needs user namespaces")
-        holder.stdin.write(b".")
-        assert holder.stdout.read(1) == b"."
-        small = SmallDisk(project.folder, holder.pid)
-        yield small
-        small.stop()
+from faults import STORAGE, add_module, crash, daemon_of, files_of, kept_files, query_database, sizes, write_module
+from harness import CLIENT
 
 
 def storage_error(project, *arguments):
     error = project(*arguments, status=2)["error"]
     assert error["code"] == STORAGE, error
     return error["message"]
-
-
-def files_of(project):
-    return {path: path.read_bytes() for path in project.index.rglob("*") if path.is_file()}
 
 
 @pytest.mark.parametrize("room, says", [(0, "No space left"), (140 << 10, "disk is full")])

@@ -61,7 +61,7 @@ static struct type_node *definition_of(struct decoder *decoder, struct type_node
 }
 
 /* The bytes that the initialiser gives to a flexible array at `offset`. */
-static guint64 flexible_size(const struct target *target, LLVMTypeRef type, guint64 offset)
+static guint64 flexible_size(const struct target_machine *target, LLVMTypeRef type, guint64 offset)
 {
     if (!type || LLVMGetTypeKind(type) != LLVMStructTypeKind)
         return 0;
@@ -124,7 +124,7 @@ static cJSON *decode_array(struct decoder *decoder, struct type_node *array, uns
 /* The debug info tells where the vtable keeps the base's offset. UNKNOWN when it is not there. */
 static gint64 virtual_base_bit(struct decoder *decoder, const struct node_member *base, guint64 bit)
 {
-    const struct target *target = decoder->target;
+    const struct target_machine *target = decoder->target;
     unsigned word = LLVMPointerSize(target->layout);
     guint64 at;
     struct address address;

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "common/task/serve.h"
-#include "model/demangle.h"
 #include "model/graph/spelling.h"
 #include "model/name.h"
 #include "worker/evaluate/decode.h"
@@ -45,7 +44,7 @@ static const char *why_later(struct memory *memory, LLVMValueRef global)
         return NULL;
     if (LLVMIsExternallyInitialized(global))
         return "something outside the program initialises it";
-    const struct object *guard = memory_object(memory, companion(global, "_ZGV"));
+    const struct memory_object *guard = memory_object(memory, companion(global, "_ZGV"));
     /* A guard beside a value of its own only registers the destructor. */
     if (!LLVMIsNull(LLVMGetInitializer(global)))
         return NULL;
@@ -112,8 +111,8 @@ static struct type_node *declare(struct inquiry *inquiry, const struct variable 
 /* Sets `init` to static or dynamic, and `initializer`. */
 static void trace(struct memory *memory, const struct variable *variable, struct global *global)
 {
-    EACH(const struct piece, piece, variable->pieces) {
-        const struct object *object = memory_object(memory, piece->global);
+    EACH(const struct variable_piece, piece, variable->pieces) {
+        const struct memory_object *object = memory_object(memory, piece->global);
         if (object && object->writer)
             global->initializer = object->writer;
     }
@@ -185,7 +184,7 @@ static void start_up(struct inquiry *inquiry, const GArray *variables)
     g_autoptr(GPtrArray) later = g_ptr_array_new();
     bool writable = false;
     EACH(const struct variable, variable, variables) {
-        EACH(const struct piece, piece, variable->pieces)
+        EACH(const struct variable_piece, piece, variable->pieces)
             writable |= piece->global && !LLVMIsGlobalConstant(piece->global);
         if (thread_initializer(variable->global))
             g_ptr_array_add(later, thread_initializer(variable->global));

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "model/demangle.h"
+#include "model/name.h"
 #include "worker/evaluate/value/scalar.h"
 #include "worker/llvm/ir/walk.h"
 
@@ -85,7 +85,7 @@ static cJSON *address_json(struct decoder *decoder, LLVMValueRef constant)
     return json_string(valid);
 }
 
-struct value decoder_read_integer(struct decoder *decoder, guint64 bit, unsigned bits)
+struct known_value decoder_read_integer(struct decoder *decoder, guint64 bit, unsigned bits)
 {
     if ((bit | bits) % 8)
         return image_read_bits(decoder->image, bit, bits);
@@ -93,7 +93,7 @@ struct value decoder_read_integer(struct decoder *decoder, guint64 bit, unsigned
                       LLVMIntTypeInContext(decoder->target->context, bits));
 }
 
-static cJSON *scalar_json(struct decoder *decoder, struct value value, enum encoding encoding)
+static cJSON *scalar_json(struct decoder *decoder, struct known_value value, enum encoding encoding)
 {
     if (!value.constant)
         return decoder_unknown(decoder, value.blocker);
@@ -183,7 +183,7 @@ static cJSON *decode_pointer(struct decoder *decoder, const struct type_node *ty
         json_put(json, "adjustment", decode_pointer(decoder, type, bit + word, word));
         return json;
     }
-    struct value value = decoder_read_integer(decoder, bit, bits);
+    struct known_value value = decoder_read_integer(decoder, bit, bits);
     if (value.constant && !to_member && LLVMIsNull(value.constant))
         return cJSON_CreateNull();
     return scalar_json(decoder, value, to_member ? ENCODING_SIGNED : ENCODING_UNSIGNED);
@@ -194,7 +194,7 @@ static cJSON *decode_enum(struct decoder *decoder, struct type_node *type, guint
 {
     struct type_node *base = node_bare(type->base);
     enum encoding encoding = base ? encoding_of(base) : ENCODING_SIGNED;
-    struct value value = decoder_read_integer(decoder, bit, bits);
+    struct known_value value = decoder_read_integer(decoder, bit, bits);
     if (value.constant && LLVMIsAConstantInt(value.constant)) {
         g_autofree char *digits =
             integer_digits(decoder->target, value.constant, encoding == ENCODING_SIGNED);

@@ -5,7 +5,7 @@
 
 struct decoder {
     struct decoding *shared;
-    const struct target *target;
+    const struct target_machine *target;
     const struct image *image;
     LLVMTypeRef ir_type;
     GString *path;
@@ -21,7 +21,7 @@ cJSON *decoder_outside(struct decoder *decoder);
 bool decoder_holds_bits(const struct decoder *decoder, guint64 bit, guint64 bits);
 
 /* An integer, or an address that is stored as one. */
-struct value decoder_read_integer(struct decoder *decoder, guint64 bit, unsigned bits);
+struct known_value decoder_read_integer(struct decoder *decoder, guint64 bit, unsigned bits);
 
 /* `type` is bare, and neither a record nor an array. `field_bits` is 0 but for a bit-field. */
 cJSON *decode_leaf(struct decoder *decoder, struct type_node *type, guint64 bit,

@@ -24,18 +24,18 @@ GArray *variables_new(void)
 
 static GArray *pieces_of(LLVMModuleRef module, di_node node)
 {
-    GArray *pieces = ARRAY_OF(struct piece);
+    GArray *pieces = ARRAY_OF(struct variable_piece);
     EACH_GLOBAL(global, module) {
         g_autoptr(GPtrArray) expressions = di_global_expressions(global);
         EACH_POINTER(struct LLVMOpaqueMetadata, expression, expressions)
             if (node && di_part(expression, DI_ENTITY) == node)
-                g_array_append_vals(pieces, &(struct piece){global, di_part(expression, DI_EXTRA)},
-                                    1);
+                g_array_append_vals(
+                    pieces, &(struct variable_piece){global, di_part(expression, DI_EXTRA)}, 1);
     }
     return pieces;
 }
 
-static void add(GArray *variables, struct variable variable, struct piece otherwise)
+static void add(GArray *variables, struct variable variable, struct variable_piece otherwise)
 {
     EACH(const struct variable, known, variables)
         if (variable.node && known->node == variable.node && known->alias == variable.alias)
@@ -43,7 +43,7 @@ static void add(GArray *variables, struct variable variable, struct piece otherw
     variable.pieces = pieces_of(variable.unit->module, variable.node);
     if (!variable.pieces->len)
         g_array_append_val(variable.pieces, otherwise);
-    variable.global = g_array_index(variable.pieces, struct piece, 0).global;
+    variable.global = g_array_index(variable.pieces, struct variable_piece, 0).global;
     g_array_append_val(variables, variable);
 }
 
@@ -54,7 +54,7 @@ void variables_add_symbol(GArray *variables, struct unit *unit, const char *symb
     LLVMValueRef global = alias ? LLVMAliasGetAliasee(alias) : found;
     if (global && LLVMIsAGlobalVariable(global) && !LLVMIsDeclaration(global))
         add(variables, (struct variable){unit, debug_variable_of(global), .alias = alias},
-            (struct piece){.global = global});
+            (struct variable_piece){.global = global});
 }
 
 /* What a piece's expression says. */
@@ -65,7 +65,7 @@ struct placement {
 };
 
 /* `flag` is the first byte of the piece's global. */
-static bool place(const struct piece *piece, guint8 flag, struct placement *placement)
+static bool place(const struct variable_piece *piece, guint8 flag, struct placement *placement)
 {
     size_t count;
     const guint64 *operations = di_operations(piece->expression, &count);
@@ -115,23 +115,25 @@ void variables_add_named(GArray *variables, struct units *units, struct unit *un
                 continue;
             g_autoptr(GArray) pieces = pieces_of(unit->module, node);
             struct placement constant = {0};
-            if (pieces->len ||
-                (place(&(struct piece){NULL, expression}, 0, &constant) && constant.computed))
+            if (pieces->len || (place(&(struct variable_piece){NULL, expression}, 0, &constant) &&
+                                constant.computed))
                 add(variables, (struct variable){unit, .node = node},
-                    (struct piece){NULL, expression});
+                    (struct variable_piece){NULL, expression});
         }
 }
 
 bool variable_is_whole(const struct variable *variable)
 {
     size_t operations;
-    di_operations(g_array_index(variable->pieces, struct piece, 0).expression, &operations);
+    di_operations(g_array_index(variable->pieces, struct variable_piece, 0).expression,
+                  &operations);
     return variable->global && variable->pieces->len == 1 && !operations;
 }
 
-static void put_piece(struct image *image, const struct piece *piece, struct memory *memory)
+static void put_piece(struct image *image, const struct variable_piece *piece,
+                      struct memory *memory)
 {
-    const struct object *object = memory_object(memory, piece->global);
+    const struct memory_object *object = memory_object(memory, piece->global);
     const struct image *source = object && image_holds(object->image, 0, 1) ? object->image : NULL;
     struct placement at = {.size = image->size};
     if ((piece->global && !source) || !place(piece, source ? source->cells->byte : 0, &at) ||
@@ -159,7 +161,7 @@ struct image *variable_assemble(const struct variable *variable, struct memory *
     if (!image)
         return NULL;
     image_forget(image, 0, size, removed);
-    EACH(const struct piece, piece, variable->pieces)
+    EACH(const struct variable_piece, piece, variable->pieces)
         put_piece(image, piece, memory);
     return image;
 }

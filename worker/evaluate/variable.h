@@ -6,7 +6,7 @@
 #define TL_WORKER_EVALUATE_VARIABLE_H
 #include "worker/evaluate/startup/memory.h"
 
-struct piece {
+struct variable_piece {
     LLVMValueRef global; /* NULL for a constant */
     di_node expression;  /* NULL without debug info */
 };

@@ -18,7 +18,7 @@ struct pending {
     guint32 vertex; /* ITSELF for a user */
 };
 
-struct reader {
+struct graph_reader {
     struct debug_graph *graph;
     GHashTable *files;
     GHashTable *visited; /* one more than the vertex, by metadata; so 0 for ITSELF */
@@ -27,9 +27,10 @@ struct reader {
     unsigned loop_kind;
 };
 
-static guint32 visit(struct reader *reader, di_node node, int depth);
+static guint32 visit(struct graph_reader *reader, di_node node, int depth);
 
-static guint32 add_vertex(struct reader *reader, di_node node, enum vertex_role role, hash_id label)
+static guint32 add_vertex(struct graph_reader *reader, di_node node, enum vertex_role role,
+                          hash_id label)
 {
     struct vertex vertex = {.node = node, .label = label, .role = role};
     g_array_append_val(reader->graph->vertices, vertex);
@@ -38,7 +39,7 @@ static guint32 add_vertex(struct reader *reader, di_node node, enum vertex_role 
 
 /* Pushes an open edge for each operand that is a vertex, and hashes the others into the label,
  * but for those that label_of_fields() looks at. */
-static hash_id visit_operands(struct reader *reader, di_node node, hash_id label, int depth)
+static hash_id visit_operands(struct graph_reader *reader, di_node node, hash_id label, int depth)
 {
     di_node name = di_part(node, DI_NAME), file = di_part(node, DI_FILE);
     di_node implied = has_implied_type(node) ? di_part(node, DI_TYPE) : NULL;
@@ -57,7 +58,7 @@ static hash_id visit_operands(struct reader *reader, di_node node, hash_id label
     return label;
 }
 
-static void close_edges(struct reader *reader, guint32 number, guint first_open)
+static void close_edges(struct graph_reader *reader, guint32 number, guint first_open)
 {
     struct vertex *vertex = &g_array_index(reader->graph->vertices, struct vertex, number);
     vertex->first_edge = reader->graph->edges->len;
@@ -69,7 +70,8 @@ static void close_edges(struct reader *reader, guint32 number, guint first_open)
     g_array_set_size(reader->open_edges, first_open);
 }
 
-static guint32 visit_part(struct reader *reader, di_node node, enum vertex_role role, int depth)
+static guint32 visit_part(struct graph_reader *reader, di_node node, enum vertex_role role,
+                          int depth)
 {
     guint first_open = reader->open_edges->len;
     hash_id label = visit_operands(reader, node, 0, depth + 1);
@@ -81,7 +83,7 @@ static guint32 visit_part(struct reader *reader, di_node node, enum vertex_role 
     return vertex;
 }
 
-static guint32 postpone(struct reader *reader, di_node node, enum vertex_role role)
+static guint32 postpone(struct graph_reader *reader, di_node node, enum vertex_role role)
 {
     struct pending pending = {node, ITSELF};
     if (role != VERTEX_USER) {
@@ -94,7 +96,7 @@ static guint32 postpone(struct reader *reader, di_node node, enum vertex_role ro
     return pending.vertex;
 }
 
-static guint32 visit(struct reader *reader, di_node node, int depth)
+static guint32 visit(struct graph_reader *reader, di_node node, int depth)
 {
     enum vertex_role role;
     if (!role_of(node, &role))
@@ -113,7 +115,7 @@ static guint32 visit(struct reader *reader, di_node node, int depth)
     return vertex;
 }
 
-static void visit_pending(struct reader *reader)
+static void visit_pending(struct graph_reader *reader)
 {
     for (guint i = 0; i < reader->pending->len; i++) {
         struct pending next = g_array_index(reader->pending, struct pending, i);
@@ -132,7 +134,8 @@ static void visit_pending(struct reader *reader)
 }
 
 /* Visits the scopes of a location. Most are like the one before, which `last` holds. */
-static void visit_location(struct reader *reader, LLVMMetadataRef location, LLVMMetadataRef last[2])
+static void visit_location(struct graph_reader *reader, LLVMMetadataRef location,
+                           LLVMMetadataRef last[2])
 {
     if (!location)
         return;
@@ -146,14 +149,14 @@ static void visit_location(struct reader *reader, LLVMMetadataRef location, LLVM
     last[1] = caller;
 }
 
-static void visit_attached(struct reader *reader, LLVMValueRef owner, di_node node)
+static void visit_attached(struct graph_reader *reader, LLVMValueRef owner, di_node node)
 {
     struct attachment attachment = {owner, visit(reader, node, 0)};
     if (attachment.vertex != ITSELF)
         g_array_append_val(reader->graph->attachments, attachment);
 }
 
-static void visit_attachments(struct reader *reader, LLVMValueRef instruction,
+static void visit_attachments(struct graph_reader *reader, LLVMValueRef instruction,
                               LLVMMetadataRef last[2])
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
@@ -169,7 +172,7 @@ static void visit_attachments(struct reader *reader, LLVMValueRef instruction,
 
 /* The unit's lists do not lead to inlined functions, nor without optimisation to variables. One
  * node that is missed keeps its module's copy of every type that it leads to. */
-static void visit_function(struct reader *reader, LLVMValueRef function)
+static void visit_function(struct graph_reader *reader, LLVMValueRef function)
 {
     LLVMMetadataRef last[2] = {0};
     visit_attached(reader, function, LLVMGetSubprogram(function));
@@ -183,7 +186,7 @@ static void visit_function(struct reader *reader, LLVMValueRef function)
     }
 }
 
-static void visit_module(struct reader *reader, LLVMModuleRef module)
+static void visit_module(struct graph_reader *reader, LLVMModuleRef module)
 {
     g_autoptr(GPtrArray) units = di_units(module);
     if (!units->len)
@@ -221,8 +224,8 @@ struct debug_graph *debug_graph_read(const GPtrArray *modules)
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) pending = g_array_new(false, false, sizeof(struct pending));
     g_autoptr(GArray) open_edges = g_array_new(false, false, sizeof(struct edge));
-    struct reader reader = {graph,   files,      visited,
-                            pending, open_edges, attachment_kind(context, "llvm.loop")};
+    struct graph_reader reader = {graph,   files,      visited,
+                                  pending, open_edges, attachment_kind(context, "llvm.loop")};
     EACH_POINTER(struct LLVMOpaqueModule, module, modules)
         visit_module(&reader, module);
     return graph;

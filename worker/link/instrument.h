@@ -9,4 +9,10 @@
  * when the program has something else of the hook's name. */
 bool instrument_entries(LLVMModuleRef program, const struct rewrite_request *request,
                         struct rewrite_reply *done, GError **error);
+
+/* Finds source functions again in the linked program. */
+
+/* New: the set of the program's functions that are copies of `targets`, its struct hook_target.
+ */
+GHashTable *targets_find(LLVMModuleRef program, const GArray *targets);
 #endif

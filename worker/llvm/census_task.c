@@ -1,6 +1,6 @@
 /* Counts the instructions of a linked program. */
 #include "common/task/serve.h"
-#include "model/demangle.h"
+#include "model/name.h"
 #include "worker/llvm/ir/load.h"
 #include "worker/llvm/ir/walk.h"
 #include "worker/llvm/scan/debug_view.h"

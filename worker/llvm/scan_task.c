@@ -7,7 +7,7 @@
 #include "toolchain/object.h"
 #include "worker/llvm/ir/load.h"
 #include "worker/llvm/scan/discover.h"
-#include "worker/llvm/scan/ir_facts.h"
+#include "worker/llvm/scan/ir_structs.h"
 #include "worker/llvm/scan/source.h"
 #include "worker/llvm/scan/symbol_facts.h"
 #include "worker/llvm/tasks.h"

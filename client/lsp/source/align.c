@@ -11,7 +11,7 @@
 enum { MOST_EDITS = 2000 };
 
 /* A line or a single token. */
-struct piece {
+struct text_stretch {
     guint64 hash;
     int first, end;
 };
@@ -22,12 +22,12 @@ struct pair {
 
 static GArray *cut(struct text *text, int first, int end, bool into_lines)
 {
-    GArray *pieces = ARRAY_OF(struct piece);
+    GArray *pieces = ARRAY_OF(struct text_stretch);
     for (int number = first; number < end; number++) {
         const struct token *token = token_at(text, number);
         if (!into_lines || number == first || token->line != token_at(text, number - 1)->line)
-            g_array_append_vals(pieces, &(struct piece){0, number, number}, 1);
-        struct piece *piece = &g_array_index(pieces, struct piece, pieces->len - 1);
+            g_array_append_vals(pieces, &(struct text_stretch){0, number, number}, 1);
+        struct text_stretch *piece = &g_array_index(pieces, struct text_stretch, pieces->len - 1);
         piece->hash = XXH3_64bits_withSeed(text->bytes->str + token->span.start,
                                            token->span.end - token->span.start, piece->hash);
         piece->end++;
@@ -35,9 +35,9 @@ static GArray *cut(struct text *text, int first, int end, bool into_lines)
     return pieces;
 }
 
-static const struct piece *piece_at(const GArray *pieces, int position)
+static const struct text_stretch *piece_at(const GArray *pieces, int position)
 {
-    return &g_array_index(pieces, struct piece, position);
+    return &g_array_index(pieces, struct text_stretch, position);
 }
 
 /* How many old pieces `edits` edits cover on a diagonal (old minus new). */
@@ -98,8 +98,8 @@ static void align_range(struct alignment *alignment, struct text *old, struct te
     g_autoptr(GArray) new_pieces = cut(new, first.new, end.new, by_lines);
     g_autoptr(GArray) pairs = pair_pieces(old_pieces, new_pieces);
     EACH(const struct pair, pair, pairs) {
-        const struct piece *a = piece_at(old_pieces, pair->old);
-        const struct piece *b = piece_at(new_pieces, pair->new);
+        const struct text_stretch *a = piece_at(old_pieces, pair->old);
+        const struct text_stretch *b = piece_at(new_pieces, pair->new);
         for (int i = 0; a->first + i < a->end && b->first + i < b->end; i++) {
             alignment->old_to_new[a->first + i] = b->first + i;
             alignment->new_to_old[b->first + i] = a->first + i;

@@ -83,7 +83,7 @@ struct access_site access_site(struct text *text, const cJSON *access, const cha
 {
     gint64 line = json_int(json_get(access, "location"), "line"),
            column = json_int(access, "column");
-    struct span span = text_line(text, line - 1);
+    struct text_range span = text_line(text, line - 1);
     guint offset = span.start + CLAMP(column - 1, 0, span.end - span.start);
     int anchor = token_from(text, offset);
     const struct token *token = token_at(text, anchor);

@@ -40,7 +40,7 @@ void text_free(struct text *text)
     g_free(text);
 }
 
-void text_replace(struct text *text, struct span span, const char *replacement)
+void text_replace(struct text *text, struct text_range span, const char *replacement)
 {
     g_string_erase(text->bytes, span.start, span.end - span.start);
     g_string_insert(text->bytes, span.start, replacement);
@@ -48,12 +48,12 @@ void text_replace(struct text *text, struct span span, const char *replacement)
     find_lines(text);
 }
 
-struct span text_line(const struct text *text, gint64 line)
+struct text_range text_line(const struct text *text, gint64 line)
 {
     const GArray *starts = text->line_starts;
     if (line < 0 || line >= starts->len)
-        return (struct span){text->bytes->len, text->bytes->len};
-    struct span span = {g_array_index(starts, guint, line), text->bytes->len};
+        return (struct text_range){text->bytes->len, text->bytes->len};
+    struct text_range span = {g_array_index(starts, guint, line), text->bytes->len};
     if (line + 1 < starts->len)
         span.end = g_array_index(starts, guint, line + 1) - 1;
     span.end -= span.end > span.start && text->bytes->str[span.end - 1] == '\r';
@@ -83,7 +83,7 @@ static int step(const struct text *text, guint *offset)
 
 guint text_offset(const struct text *text, struct position position)
 {
-    struct span line = text_line(text, position.line);
+    struct text_range line = text_line(text, position.line);
     for (gint64 units = 0; units < position.character && line.start < line.end;)
         units += step(text, &line.start);
     return line.start;
@@ -92,7 +92,7 @@ guint text_offset(const struct text *text, struct position position)
 struct position text_position(const struct text *text, guint offset)
 {
     struct position position = {text_line_of(text, offset), 0};
-    struct span line = text_line(text, position.line);
+    struct text_range line = text_line(text, position.line);
     while (line.start < MIN(offset, line.end))
         position.character += step(text, &line.start);
     return position;
@@ -103,21 +103,21 @@ bool is_word_byte(char byte)
     return g_ascii_isalnum(byte) || byte == '_' || byte == '$' || (byte & 0x80);
 }
 
-struct span text_find_word(const struct text *text, gint64 line, const char *word)
+struct text_range text_find_word(const struct text *text, gint64 line, const char *word)
 {
-    struct span within = text_line(text, line);
+    struct text_range within = text_line(text, line);
     const char *bytes = text->bytes->str;
     guint length = word ? strlen(word) : 0;
     for (guint at = within.start; length && at + length <= within.end; at++)
         if (memcmp(bytes + at, word, length) == 0 && !is_word_byte(bytes[at + length]) &&
             (at == 0 || !is_word_byte(bytes[at - 1])))
-            return (struct span){at, at + length};
-    return (struct span){within.start, within.start};
+            return (struct text_range){at, at + length};
+    return (struct text_range){within.start, within.start};
 }
 
-struct span text_trimmed_line(const struct text *text, gint64 line)
+struct text_range text_trimmed_line(const struct text *text, gint64 line)
 {
-    struct span span = text_line(text, line);
+    struct text_range span = text_line(text, line);
     while (span.start < span.end && g_ascii_isspace(text->bytes->str[span.start]))
         span.start++;
     while (span.start < span.end && g_ascii_isspace(text->bytes->str[span.end - 1]))

@@ -12,7 +12,7 @@ struct position {
 };
 
 /* The bytes [start, end). */
-struct span {
+struct text_range {
     guint start, end;
 };
 
@@ -28,10 +28,10 @@ struct text *text_read(const char *path);
 void text_free(struct text *text);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(text, text_free)
 
-void text_replace(struct text *text, struct span span, const char *replacement);
+void text_replace(struct text *text, struct text_range span, const char *replacement);
 
 /* Without its line break. A line past the last one is empty, at the end of the text. */
-struct span text_line(const struct text *text, gint64 line);
+struct text_range text_line(const struct text *text, gint64 line);
 guint text_line_of(const struct text *text, guint offset);
 
 /* A position past the end of its line means that end. */
@@ -40,7 +40,7 @@ struct position text_position(const struct text *text, guint offset);
 
 bool is_word_byte(char byte);
 /* The first whole `word` on the line. It is empty when there is none, or `word` is NULL. */
-struct span text_find_word(const struct text *text, gint64 line, const char *word);
+struct text_range text_find_word(const struct text *text, gint64 line, const char *word);
 /* The line without the spaces around it. */
-struct span text_trimmed_line(const struct text *text, gint64 line);
+struct text_range text_trimmed_line(const struct text *text, gint64 line);
 #endif

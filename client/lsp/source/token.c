@@ -198,7 +198,7 @@ int word_at(struct text *text, guint offset)
 
 bool token_is(struct text *text, int token, const char *choices)
 {
-    struct span span = token_at(text, token)->span;
+    struct text_range span = token_at(text, token)->span;
     for (const char *end; *choices; choices = end + (*end == ' ')) {
         end = strchrnul(choices, ' ');
         if (end - choices == span.end - span.start &&
@@ -215,7 +215,7 @@ bool token_is_word(struct text *text, int token)
 
 bool tokens_equal(struct text *text, int a, int b)
 {
-    struct span first = token_at(text, a)->span, second = token_at(text, b)->span;
+    struct text_range first = token_at(text, a)->span, second = token_at(text, b)->span;
     return first.end - first.start == second.end - second.start &&
            memcmp(text->bytes->str + first.start, text->bytes->str + second.start,
                   first.end - first.start) == 0;
@@ -225,7 +225,7 @@ char *tokens_text(struct text *text, int first, int last)
 {
     GString *joined = g_string_new(NULL);
     for (int token = first; token <= last; token++) {
-        struct span span = token_at(text, token)->span;
+        struct text_range span = token_at(text, token)->span;
         g_string_append_len(joined, text->bytes->str + span.start, span.end - span.start);
     }
     return g_string_free(joined, false);

@@ -12,7 +12,7 @@ enum { NO_TOKEN = -1000 }; /* so far out that its neighbours are, too */
 enum token_kind { TOKEN_NONE, TOKEN_WORD, TOKEN_LITERAL, TOKEN_MARK, TOKEN_DIRECTIVE_END };
 
 struct token {
-    struct span span;
+    struct text_range span;
     enum token_kind kind;
     guint line;
     int parent;  /* the opening bracket around it, or NO_TOKEN */

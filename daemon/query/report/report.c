@@ -22,7 +22,7 @@ EMBED_TEXT(report_list, "daemon/query/report/list.js");
 
 enum { MOST_MODULES_NAMED = 8 };
 
-struct writer {
+struct report_writer {
     struct catalog *catalog;
     const struct report_options *options;
     GHashTable *type_numbers, *file_numbers; /* each counts from 1 */
@@ -46,12 +46,12 @@ static cJSON *push_array(cJSON *array)
     return inner;
 }
 
-static int type_number(const struct writer *writer, const struct type *type)
+static int type_number(const struct report_writer *writer, const struct type *type)
 {
     return GPOINTER_TO_INT(g_hash_table_lookup(writer->type_numbers, type)) - 1;
 }
 
-static int file_number(struct writer *writer, const char *path)
+static int file_number(struct report_writer *writer, const char *path)
 {
     if (path && !g_hash_table_contains(writer->file_numbers, path)) {
         const char *folder = writer->options->folder;
@@ -77,7 +77,7 @@ static void append_data(GString *out, const cJSON *value)
     }
 }
 
-static void push_member(struct writer *writer, cJSON *members, const struct member *member)
+static void push_member(struct report_writer *writer, cJSON *members, const struct member *member)
 {
     cJSON *entry = push_array(members);
     g_autofree char *type = member_declaration(writer->catalog, member, NULL);
@@ -90,7 +90,7 @@ static void push_member(struct writer *writer, cJSON *members, const struct memb
     push_size(entry, type_number(writer, member_target(writer->catalog, member)));
 }
 
-static cJSON *layout_json(struct writer *writer, const struct layout *layout)
+static cJSON *layout_json(struct report_writer *writer, const struct layout *layout)
 {
     cJSON *json = cJSON_CreateArray(), *members = push_array(json), *holes = push_array(json);
     EACH(const struct member, member, layout->members)
@@ -104,7 +104,7 @@ static cJSON *layout_json(struct writer *writer, const struct layout *layout)
     return json;
 }
 
-static void push_links(struct writer *writer, cJSON *json, const struct layout *layout)
+static void push_links(struct report_writer *writer, cJSON *json, const struct layout *layout)
 {
     cJSON *links[RELATIONS];
     for (enum relation relation = 0; relation < RELATIONS; relation++)
@@ -117,7 +117,7 @@ static void push_links(struct writer *writer, cJSON *json, const struct layout *
     }
 }
 
-static cJSON *summary_json(struct writer *writer, struct type *type, gint64 saved)
+static cJSON *summary_json(struct report_writer *writer, struct type *type, gint64 saved)
 {
     const struct layout *layout = type_layout(writer->catalog, type);
     bool defined = type_is_defined(type);
@@ -141,7 +141,7 @@ static cJSON *summary_json(struct writer *writer, struct type *type, gint64 save
     return json;
 }
 
-static void write_type(struct writer *writer, struct type *type, GString *summaries,
+static void write_type(struct report_writer *writer, struct type *type, GString *summaries,
                        GString *layouts)
 {
     struct reorganized best = type_reorganize(writer->catalog, type);
@@ -157,7 +157,8 @@ static void write_type(struct writer *writer, struct type *type, GString *summar
     g_string_append_c(layouts, '\n');
 }
 
-static void push_conflict(struct writer *writer, cJSON *conflicts, const struct conflict *conflict)
+static void push_conflict(struct report_writer *writer, cJSON *conflicts,
+                          const struct conflict *conflict)
 {
     cJSON *json = json_push_object(conflicts), *variants = json_put_array(json, "variants");
     json_put_text(json, "name", conflict->name);
@@ -188,8 +189,8 @@ GString *report_page(struct catalog *catalog, const struct report_options *optio
     g_autoptr(GHashTable) type_numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) file_numbers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(cJSON) program = cJSON_CreateObject();
-    struct writer writer = {catalog, options, type_numbers, file_numbers,
-                            json_put_array(program, "files")};
+    struct report_writer writer = {catalog, options, type_numbers, file_numbers,
+                                   json_put_array(program, "files")};
     const GPtrArray *types = catalog_types(catalog);
     for (guint i = 0; i < types->len; i++)
         g_hash_table_insert(type_numbers, types->pdata[i], GUINT_TO_POINTER(i + 1));

@@ -4,7 +4,7 @@
 #include "worker/evaluate/startup/machine.h"
 #include "worker/llvm/ir/walk.h"
 
-struct survey {
+struct effect_survey {
     struct machine *machine;
     const char *blocker;
     GPtrArray *functions; /* that may be called */
@@ -20,18 +20,18 @@ static LLVMValueRef without_offsets(LLVMValueRef pointer)
     return pointer;
 }
 
-static LLVMValueRef base_of(const struct survey *survey, const struct frame *frame,
+static LLVMValueRef base_of(const struct effect_survey *survey, const struct call_frame *frame,
                             LLVMValueRef pointer)
 {
     return memory_base(survey->machine->memory, frame_value(frame, without_offsets(pointer)));
 }
 
-static void may_write(struct survey *survey, const struct frame *frame, LLVMValueRef pointer,
-                      guint64 size)
+static void may_write(struct effect_survey *survey, const struct call_frame *frame,
+                      LLVMValueRef pointer, guint64 size)
 {
     struct memory *memory = survey->machine->memory;
     LLVMValueRef base = base_of(survey, frame, pointer);
-    const struct object *object = memory_object(memory, base);
+    const struct memory_object *object = memory_object(memory, base);
     guint64 offset;
     struct image *image =
         size && object && !object->frozen
@@ -48,13 +48,14 @@ static void may_write(struct survey *survey, const struct frame *frame, LLVMValu
     image_forget(image, offset, size, survey->blocker);
 }
 
-static void may_keep(struct survey *survey, const struct frame *frame, LLVMValueRef operand)
+static void may_keep(struct effect_survey *survey, const struct call_frame *frame,
+                     LLVMValueRef operand)
 {
     if (!LLVMIsABasicBlock(operand))
         memory_escape_value(survey->machine->memory, frame_value(frame, without_offsets(operand)));
 }
 
-static void may_call(struct survey *survey, LLVMValueRef function)
+static void may_call(struct effect_survey *survey, LLVMValueRef function)
 {
     if (!LLVMIsDeclaration(function) && g_hash_table_add(survey->seen, function))
         g_ptr_array_add(survey->functions, function);
@@ -68,16 +69,17 @@ static bool has_attribute(LLVMValueRef call, LLVMValueRef callee, LLVMAttributeI
            (callee && LLVMGetEnumAttributeAtIndex(callee, position, kind));
 }
 
-static void doubt(struct survey *survey)
+static void doubt(struct effect_survey *survey)
 {
     survey->machine->doubts++;
     survey->machine->doubt = survey->blocker;
 }
 
-static void survey_call(struct survey *survey, const struct frame *frame, LLVMValueRef call)
+static void survey_call(struct effect_survey *survey, const struct call_frame *frame,
+                        LLVMValueRef call)
 {
     struct memory *memory = survey->machine->memory;
-    struct value called = frame_value(frame, LLVMGetCalledValue(call));
+    struct known_value called = frame_value(frame, LLVMGetCalledValue(call));
     LLVMValueRef base = called.constant ? memory_base(memory, called) : NULL;
     LLVMValueRef callee = base ? LLVMIsAFunction(base) : NULL;
     enum library_effect effect =
@@ -104,7 +106,7 @@ static void survey_call(struct survey *survey, const struct frame *frame, LLVMVa
     survey->writes_anywhere |= !callee || LLVMIsDeclaration(callee);
 }
 
-static void survey_instruction(struct survey *survey, const struct frame *frame,
+static void survey_instruction(struct effect_survey *survey, const struct call_frame *frame,
                                LLVMValueRef instruction)
 {
     struct memory *memory = survey->machine->memory;
@@ -130,13 +132,13 @@ static void survey_instruction(struct survey *survey, const struct frame *frame,
     }
 }
 
-static struct survey begin(struct machine *machine, const char *blocker)
+static struct effect_survey begin(struct machine *machine, const char *blocker)
 {
-    return (struct survey){machine, blocker, g_ptr_array_new(), id_table_new(NULL), false};
+    return (struct effect_survey){machine, blocker, g_ptr_array_new(), id_table_new(NULL), false};
 }
 
 /* Goes on to the functions that may be called and, if need be, to all that has escaped. */
-static void finish(struct survey *survey)
+static void finish(struct effect_survey *survey)
 {
     struct memory *memory = survey->machine->memory;
     for (guint called = 0, lost = 0;;) {
@@ -161,10 +163,10 @@ static void finish(struct survey *survey)
     g_hash_table_unref(survey->seen);
 }
 
-void skip_instruction(struct machine *machine, struct frame *frame, LLVMValueRef instruction,
+void skip_instruction(struct machine *machine, struct call_frame *frame, LLVMValueRef instruction,
                       const char *blocker)
 {
-    struct survey survey = begin(machine, blocker);
+    struct effect_survey survey = begin(machine, blocker);
     survey_instruction(&survey, frame, instruction);
     finish(&survey);
     frame_set(frame, instruction, BLOCKED(blocker));
@@ -175,10 +177,10 @@ void skip_instruction(struct machine *machine, struct frame *frame, LLVMValueRef
         for (LLVMValueRef instruction = LLVMGetFirstInstruction(block); instruction; \
              instruction = LLVMGetNextInstruction(instruction))
 
-void skip_detour(struct machine *machine, struct frame *frame, const struct detour *detour,
+void skip_detour(struct machine *machine, struct call_frame *frame, const struct detour *detour,
                  const char *blocker)
 {
-    struct survey survey = begin(machine, blocker);
+    struct effect_survey survey = begin(machine, blocker);
     EACH_IN_BLOCKS(instruction, detour->blocks)
     frame_set(frame, instruction, BLOCKED(blocker));
     EACH_IN_BLOCKS(instruction, detour->blocks)
@@ -186,7 +188,7 @@ void skip_detour(struct machine *machine, struct frame *frame, const struct deto
         survey_instruction(&survey, frame, instruction);
         if (LLVMIsAGetElementPtrInst(instruction))
             frame_set(frame, instruction,
-                      (struct value){NULL, blocker, base_of(&survey, frame, instruction)});
+                      (struct known_value){NULL, blocker, base_of(&survey, frame, instruction)});
         machine->steps++;
     }
     for (LLVMValueRef phi = detour->join ? LLVMGetFirstInstruction(detour->join) : NULL;
@@ -200,7 +202,7 @@ void skip_detour(struct machine *machine, struct frame *frame, const struct deto
 
 void skip_function(struct machine *machine, LLVMValueRef function, const char *blocker)
 {
-    struct survey survey = begin(machine, blocker);
+    struct effect_survey survey = begin(machine, blocker);
     may_call(&survey, function);
     finish(&survey);
 }

@@ -132,7 +132,7 @@ static bool release_guard(struct library_call *call)
 static bool freeze(struct library_call *call)
 {
     guint64 size;
-    struct object *object =
+    struct memory_object *object =
         memory_object(call->memory, memory_base(call->memory, KNOWN(call->arguments[1])));
     if (object && object->image && number_argument(call, 0, &size) && size == object->image->size)
         object->frozen = true;
@@ -161,7 +161,7 @@ static bool simplify(struct library_call *call)
     LLVMValueRef end =
         LLVMBuildRet(builder, LLVMBuildCall2(builder, type, callee, call->arguments, count, ""));
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMConsumeError(LLVMRunPassesOnFunction(caller, "instsimplify", NULL, options));
+    LLVMConsumeError(LLVMRunPasses(module, "instsimplify", NULL, options));
     call->result = LLVMIsAConstant(LLVMGetOperand(end, 0));
     LLVMDisposePassBuilderOptions(options);
     LLVMDisposeBuilder(builder);
@@ -255,14 +255,14 @@ enum library_effect library_effect(struct machine *machine, LLVMValueRef callee)
     return remembered_model(machine, callee)->effect;
 }
 
-bool library_call(struct machine *machine, const struct frame *frame, LLVMValueRef instruction,
-                  LLVMValueRef callee, struct value *result)
+bool library_call(struct machine *machine, const struct call_frame *frame, LLVMValueRef instruction,
+                  LLVMValueRef callee, struct known_value *result)
 {
     const struct model *model = remembered_model(machine, callee);
     struct library_call call = {machine, machine->memory, instruction, .callee = callee};
     const char *blocker = NULL;
     for (unsigned i = 0; i < MIN(LLVMGetNumArgOperands(instruction), MOST_ARGUMENTS); i++) {
-        struct value argument = frame_value(frame, LLVMGetOperand(instruction, i));
+        struct known_value argument = frame_value(frame, LLVMGetOperand(instruction, i));
         call.arguments[i] = argument.constant;
         blocker = blocker ? blocker : argument.blocker;
     }

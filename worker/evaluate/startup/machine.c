@@ -1,6 +1,6 @@
 #include "worker/evaluate/startup/machine.h"
 
-#include "model/demangle.h"
+#include "model/name.h"
 #include "worker/llvm/ir/walk.h"
 
 /* Past its patience the machine skips long loops and recursion; past twice that, all calls. */
@@ -8,43 +8,43 @@ enum { DEEPEST_CALL = 1000, LONG_LOOP = 256 };
 
 static const char too_long[] = "start-up runs for too long to be evaluated";
 
-static struct value run_function(struct machine *machine, struct frame *caller,
-                                 LLVMValueRef function, LLVMValueRef call);
+static struct known_value run_function(struct machine *machine, struct call_frame *caller,
+                                       LLVMValueRef function, LLVMValueRef call);
 
-struct value frame_value(const struct frame *frame, LLVMValueRef operand)
+struct known_value frame_value(const struct call_frame *frame, LLVMValueRef operand)
 {
     if (LLVMIsAConstant(operand))
         return KNOWN(operand);
-    const struct value *value = frame ? g_hash_table_lookup(frame->values, operand) : NULL;
+    const struct known_value *value = frame ? g_hash_table_lookup(frame->values, operand) : NULL;
     return value ? *value : BLOCKED("it depends on an argument of a constructor, such as argc");
 }
 
-void frame_set(struct frame *frame, LLVMValueRef instruction, struct value value)
+void frame_set(struct call_frame *frame, LLVMValueRef instruction, struct known_value value)
 {
-    struct value *slot = g_hash_table_lookup(frame->values, instruction);
+    struct known_value *slot = g_hash_table_lookup(frame->values, instruction);
     if (slot)
         *slot = value;
     else
         g_hash_table_insert(frame->values, instruction, g_memdup2(&value, sizeof value));
 }
 
-static const char *why_unreachable(struct memory *memory, struct value pointer)
+static const char *why_unreachable(struct memory *memory, struct known_value pointer)
 {
-    const struct object *object = memory_object(memory, memory_base(memory, pointer));
+    const struct memory_object *object = memory_object(memory, memory_base(memory, pointer));
     if (pointer.blocker || (object && object->blocker))
         return pointer.blocker ? pointer.blocker : object->blocker;
     return "it depends on memory outside every object";
 }
 
-static void load(struct machine *machine, struct frame *frame, LLVMValueRef instruction)
+static void load(struct machine *machine, struct call_frame *frame, LLVMValueRef instruction)
 {
     struct memory *memory = machine->memory;
-    struct value pointer = frame_value(frame, LLVMGetOperand(instruction, 0));
+    struct known_value pointer = frame_value(frame, LLVMGetOperand(instruction, 0));
     LLVMTypeRef type = LLVMTypeOf(instruction);
     guint64 offset;
     const struct image *image = memory_for_reading(
         memory, pointer.constant, LLVMStoreSizeOfType(memory->target.layout, type), &offset);
-    struct value value =
+    struct known_value value =
         image ? image_read(image, offset, type) : BLOCKED(why_unreachable(memory, pointer));
     if (image && !value.constant && offset < image->size &&
         image->cells[offset].kind == CELL_SYMBOLIC)
@@ -55,11 +55,11 @@ static void load(struct machine *machine, struct frame *frame, LLVMValueRef inst
         skip_instruction(machine, frame, instruction, value.blocker);
 }
 
-static void store(struct machine *machine, struct frame *frame, LLVMValueRef instruction)
+static void store(struct machine *machine, struct call_frame *frame, LLVMValueRef instruction)
 {
     struct memory *memory = machine->memory;
-    struct value value = frame_value(frame, LLVMGetOperand(instruction, 0)),
-                 pointer = frame_value(frame, LLVMGetOperand(instruction, 1));
+    struct known_value value = frame_value(frame, LLVMGetOperand(instruction, 0)),
+                       pointer = frame_value(frame, LLVMGetOperand(instruction, 1));
     guint64 offset, size = LLVMStoreSizeOfType(memory->target.layout,
                                                LLVMTypeOf(LLVMGetOperand(instruction, 0)));
     struct image *image = memory_for_writing(memory, pointer.constant, size, &offset);
@@ -74,7 +74,7 @@ static void store(struct machine *machine, struct frame *frame, LLVMValueRef ins
 }
 
 /* Start-up has one thread, so an atomic counter is an ordinary one. */
-static bool update(struct memory *memory, struct frame *frame, LLVMValueRef instruction)
+static bool update(struct memory *memory, struct call_frame *frame, LLVMValueRef instruction)
 {
     static const guint8 operations[] = {[LLVMAtomicRMWBinOpAdd] = LLVMAdd,
                                         [LLVMAtomicRMWBinOpSub] = LLVMSub,
@@ -97,9 +97,9 @@ static bool update(struct memory *memory, struct frame *frame, LLVMValueRef inst
     return true;
 }
 
-static void reserve(struct machine *machine, struct frame *frame, LLVMValueRef alloca)
+static void reserve(struct machine *machine, struct call_frame *frame, LLVMValueRef alloca)
 {
-    struct value count = frame_value(frame, LLVMGetOperand(alloca, 0));
+    struct known_value count = frame_value(frame, LLVMGetOperand(alloca, 0));
     long long number;
     if (!count.constant || !ir_constant(count.constant, &number))
         number = G_MAXINT32; /* too large to be followed */
@@ -110,7 +110,8 @@ static void reserve(struct machine *machine, struct frame *frame, LLVMValueRef a
               KNOWN(LLVMConstPointerCast(memory_push(machine->memory, size), LLVMTypeOf(alloca))));
 }
 
-static bool may_enter(const struct machine *machine, const struct frame *frame, LLVMValueRef callee)
+static bool may_enter(const struct machine *machine, const struct call_frame *frame,
+                      LLVMValueRef callee)
 {
     if (frame->depth > DEEPEST_CALL || machine->steps > 2 * machine->patience)
         return false;
@@ -120,8 +121,8 @@ static bool may_enter(const struct machine *machine, const struct frame *frame, 
     return true;
 }
 
-static const char *why_not_called(struct machine *machine, LLVMValueRef call, struct value pointer,
-                                  LLVMValueRef callee)
+static const char *why_not_called(struct machine *machine, LLVMValueRef call,
+                                  struct known_value pointer, LLVMValueRef callee)
 {
     struct memory *memory = machine->memory;
     if (LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
@@ -133,9 +134,9 @@ static const char *why_not_called(struct machine *machine, LLVMValueRef call, st
     return memory_text(memory, "it depends on %s(), which cannot be evaluated", ir_name(callee));
 }
 
-static void call(struct machine *machine, struct frame *frame, LLVMValueRef instruction)
+static void call(struct machine *machine, struct call_frame *frame, LLVMValueRef instruction)
 {
-    struct value pointer = frame_value(frame, LLVMGetCalledValue(instruction)), result = {0};
+    struct known_value pointer = frame_value(frame, LLVMGetCalledValue(instruction)), result = {0};
     LLVMValueRef base = pointer.constant ? memory_base(machine->memory, pointer) : NULL;
     LLVMValueRef callee = base ? LLVMIsAFunction(base) : NULL;
     bool has_body = callee && !LLVMIsDeclaration(callee) &&
@@ -152,10 +153,10 @@ static void call(struct machine *machine, struct frame *frame, LLVMValueRef inst
                                         : why_not_called(machine, instruction, pointer, callee));
 }
 
-static void execute(struct machine *machine, struct frame *frame, LLVMValueRef instruction)
+static void execute(struct machine *machine, struct call_frame *frame, LLVMValueRef instruction)
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-    struct value result;
+    struct known_value result;
     if (opcode == LLVMLoad)
         load(machine, frame, instruction);
     else if (opcode == LLVMStore)
@@ -173,20 +174,21 @@ static void execute(struct machine *machine, struct frame *frame, LLVMValueRef i
 }
 
 /* Phis take their values all at once. */
-static LLVMBasicBlockRef jump(struct frame *frame, LLVMBasicBlockRef from, LLVMBasicBlockRef to)
+static LLVMBasicBlockRef jump(struct call_frame *frame, LLVMBasicBlockRef from,
+                              LLVMBasicBlockRef to)
 {
     LLVMValueRef first = LLVMGetFirstInstruction(to);
     if (!LLVMIsAPHINode(first))
         return to;
-    g_autoptr(GArray) values = ARRAY_OF(struct value);
+    g_autoptr(GArray) values = ARRAY_OF(struct known_value);
     for (LLVMValueRef phi = first; LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi)) {
         unsigned edge = 0;
         while (LLVMGetIncomingBlock(phi, edge) != from)
             edge++;
-        struct value value = frame_value(frame, LLVMGetIncomingValue(phi, edge));
+        struct known_value value = frame_value(frame, LLVMGetIncomingValue(phi, edge));
         g_array_append_val(values, value);
     }
-    EACH(const struct value, value, values) {
+    EACH(const struct known_value, value, values) {
         frame_set(frame, first, *value);
         first = LLVMGetNextInstruction(first);
     }
@@ -198,13 +200,14 @@ static LLVMBasicBlockRef chosen_successor(LLVMValueRef branch, LLVMValueRef cond
     if (LLVMIsABranchInst(branch))
         return LLVMGetSuccessor(branch, LLVMIsNull(condition) ? 1 : 0);
     for (unsigned i = 1; i < LLVMGetNumSuccessors(branch); i++)
-        if (LLVMGetSwitchCaseValue(branch, i) == condition)
+        if (ir_switch_case(branch, i) == condition)
             return LLVMGetSuccessor(branch, i);
     return LLVMGetSwitchDefaultDest(branch);
 }
 
 /* Returns NULL, or why it is not known whether the call returns or a handler here catches. */
-static const char *invoke(struct machine *machine, struct frame *frame, LLVMValueRef instruction)
+static const char *invoke(struct machine *machine, struct call_frame *frame,
+                          LLVMValueRef instruction)
 {
     guint64 doubts = machine->doubts;
     call(machine, frame, instruction);
@@ -217,7 +220,7 @@ static const char *invoke(struct machine *machine, struct frame *frame, LLVMValu
 }
 
 /* Runs a terminator other than ret. Gives the next block, or why it is not known. */
-static LLVMBasicBlockRef choose(struct machine *machine, struct frame *frame, LLVMValueRef end,
+static LLVMBasicBlockRef choose(struct machine *machine, struct call_frame *frame, LLVMValueRef end,
                                 guint visits, const char **blocker)
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(end);
@@ -233,7 +236,7 @@ static LLVMBasicBlockRef choose(struct machine *machine, struct frame *frame, LL
         skip_instruction(machine, frame, end, *blocker);
         return NULL;
     }
-    struct value condition =
+    struct known_value condition =
         frame_value(frame, opcode == LLVMBr ? LLVMGetCondition(end) : LLVMGetOperand(end, 0));
     if (machine->steps > machine->patience && visits > LONG_LOOP)
         condition = BLOCKED(too_long);
@@ -243,7 +246,7 @@ static LLVMBasicBlockRef choose(struct machine *machine, struct frame *frame, LL
     return condition.constant ? chosen_successor(end, condition.constant) : NULL;
 }
 
-static struct value run_body(struct machine *machine, struct frame *frame)
+static struct known_value run_body(struct machine *machine, struct call_frame *frame)
 {
     const char *blocker = NULL;
     for (LLVMBasicBlockRef block = LLVMGetEntryBasicBlock(frame->function); block;) {
@@ -274,8 +277,8 @@ static struct value run_body(struct machine *machine, struct frame *frame)
 }
 
 /* A byval parameter points to the callee's own copy. */
-static struct value pass(struct memory *memory, LLVMValueRef function, unsigned position,
-                         struct value argument)
+static struct known_value pass(struct memory *memory, LLVMValueRef function, unsigned position,
+                               struct known_value argument)
 {
     static const char byval[] = "byval";
     LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(
@@ -293,23 +296,23 @@ static struct value pass(struct memory *memory, LLVMValueRef function, unsigned 
     return KNOWN(LLVMConstPointerCast(copy, LLVMTypeOf(argument.constant)));
 }
 
-static struct value run_function(struct machine *machine, struct frame *caller,
-                                 LLVMValueRef function, LLVMValueRef call)
+static struct known_value run_function(struct machine *machine, struct call_frame *caller,
+                                       LLVMValueRef function, LLVMValueRef call)
 {
     struct memory *memory = machine->memory;
     g_autoptr(GHashTable) values = id_table_new(g_free), visits = id_table_new(NULL);
-    struct frame frame = {function, values, visits, caller, caller ? caller->depth + 1 : 0};
+    struct call_frame frame = {function, values, visits, caller, caller ? caller->depth + 1 : 0};
     guint stack_used = memory->stack_used;
     for (unsigned i = 0; call && i < LLVMGetNumArgOperands(call); i++) {
         LLVMValueRef operand = LLVMGetOperand(call, i);
         LLVMValueRef parameter = i < LLVMCountParams(function) ? LLVMGetParam(function, i) : NULL;
-        struct value argument = frame_value(caller, operand);
+        struct known_value argument = frame_value(caller, operand);
         if (parameter && LLVMTypeOf(parameter) == LLVMTypeOf(operand))
             frame_set(&frame, parameter, pass(memory, function, i, argument));
         else
             memory_escape_value(memory, argument);
     }
-    struct value result = run_body(machine, &frame);
+    struct known_value result = run_body(machine, &frame);
     memory->stack_used = stack_used;
     if (call && result.constant && LLVMTypeOf(result.constant) != LLVMTypeOf(call))
         return BLOCKED("it depends on a function that is declared with another result type");

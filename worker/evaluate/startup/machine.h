@@ -20,34 +20,34 @@ struct machine {
     const char *stopped; /* why the running function will not return */
 };
 
-struct frame {
+struct call_frame {
     LLVMValueRef function;
-    GHashTable *values; /* instruction or argument -> struct value */
+    GHashTable *values; /* instruction or argument -> struct known_value */
     GHashTable *visits; /* block -> how often it was entered */
-    struct frame *caller;
+    struct call_frame *caller;
     int depth;
 };
 
 /* machine.c. Without a frame, only constants are known. */
-struct value frame_value(const struct frame *frame, LLVMValueRef operand);
-void frame_set(struct frame *frame, LLVMValueRef instruction, struct value value);
+struct known_value frame_value(const struct call_frame *frame, LLVMValueRef operand);
+void frame_set(struct call_frame *frame, LLVMValueRef instruction, struct known_value value);
 void machine_run(struct machine *machine, LLVMValueRef function);
 
 /* operate.c: an instruction that only computes. False for any other. */
-bool operate(struct memory *memory, const struct frame *frame, LLVMValueRef instruction,
-             struct value *result);
+bool operate(struct memory *memory, const struct call_frame *frame, LLVMValueRef instruction,
+             struct known_value *result);
 
 /* library.c: a call to a function without a body. False when it cannot be evaluated; `result`
  * then has a blocker if an argument is to blame. */
-bool library_call(struct machine *machine, const struct frame *frame, LLVMValueRef call,
-                  LLVMValueRef callee, struct value *result);
+bool library_call(struct machine *machine, const struct call_frame *frame, LLVMValueRef call,
+                  LLVMValueRef callee, struct known_value *result);
 enum library_effect { EFFECT_NONE, EFFECT_FIRST_ARGUMENT, EFFECT_ANY };
 enum library_effect library_effect(struct machine *machine, LLVMValueRef callee);
 
 /* effects.c: each forgets what the code might write, and makes its results unknown. */
-void skip_instruction(struct machine *machine, struct frame *frame, LLVMValueRef instruction,
+void skip_instruction(struct machine *machine, struct call_frame *frame, LLVMValueRef instruction,
                       const char *blocker);
-void skip_detour(struct machine *machine, struct frame *frame, const struct detour *detour,
+void skip_detour(struct machine *machine, struct call_frame *frame, const struct detour *detour,
                  const char *blocker);
 void skip_function(struct machine *machine, LLVMValueRef function, const char *blocker);
 #endif

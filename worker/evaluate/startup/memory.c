@@ -1,14 +1,14 @@
 #include "worker/evaluate/startup/memory.h"
 
 #include "common/limits.h"
-#include "model/demangle.h"
+#include "model/name.h"
 #include "worker/llvm/ir/walk.h"
 
 enum { MOST_HEAP_MB = 64, LONGEST_ALIAS_CHAIN = 16 };
 
 static void object_free(gpointer data)
 {
-    struct object *object = data;
+    struct memory_object *object = data;
     g_free(object->image);
     g_free(object);
 }
@@ -89,15 +89,15 @@ bool memory_address(struct memory *memory, LLVMValueRef constant, struct address
     return false;
 }
 
-LLVMValueRef memory_base(struct memory *memory, struct value pointer)
+LLVMValueRef memory_base(struct memory *memory, struct known_value pointer)
 {
     struct address address;
     return memory_address(memory, pointer.constant, &address) ? address.base : pointer.within;
 }
 
-static struct object *add_object(struct memory *memory, LLVMValueRef global, guint64 size)
+static struct memory_object *add_object(struct memory *memory, LLVMValueRef global, guint64 size)
 {
-    struct object *object = g_new0(struct object, 1);
+    struct memory_object *object = g_new0(struct memory_object, 1);
     object->image = image_new(&memory->target, size);
     if (!object->image)
         object->blocker =
@@ -106,9 +106,9 @@ static struct object *add_object(struct memory *memory, LLVMValueRef global, gui
     return object;
 }
 
-struct object *memory_object(struct memory *memory, LLVMValueRef base)
+struct memory_object *memory_object(struct memory *memory, LLVMValueRef base)
 {
-    struct object *object = g_hash_table_lookup(memory->objects, base);
+    struct memory_object *object = g_hash_table_lookup(memory->objects, base);
     if (object || !base || !LLVMIsAGlobalVariable(base))
         return object;
     LLVMValueRef initializer = LLVMGetInitializer(base);
@@ -150,19 +150,19 @@ LLVMValueRef memory_allocate(struct memory *memory, guint64 size)
     LLVMValueRef block = add_global(memory, memory_text(memory, "(heap %u)", ++memory->heap_count));
     bool fits = size <= MOST_HEAP_MB * MEGABYTE - memory->allocated;
     memory->allocated += fits ? size : 0;
-    struct object *object = add_object(memory, block, fits ? size : G_MAXUINT64);
+    struct memory_object *object = add_object(memory, block, fits ? size : G_MAXUINT64);
     if (!fits)
         object->blocker = memory_text(memory, "start-up allocates more than %d MB", MOST_HEAP_MB);
     return block;
 }
 
-static struct object *object_holding(struct memory *memory, LLVMValueRef pointer, guint64 size,
-                                     guint64 *offset)
+static struct memory_object *object_holding(struct memory *memory, LLVMValueRef pointer,
+                                            guint64 size, guint64 *offset)
 {
     struct address address;
     if (!memory_address(memory, pointer, &address))
         return NULL;
-    struct object *object = memory_object(memory, address.base);
+    struct memory_object *object = memory_object(memory, address.base);
     *offset = address.offset;
     return object && image_holds(object->image, *offset, size) ? object : NULL;
 }
@@ -170,11 +170,11 @@ static struct object *object_holding(struct memory *memory, LLVMValueRef pointer
 struct image *memory_for_reading(struct memory *memory, LLVMValueRef pointer, guint64 size,
                                  guint64 *offset)
 {
-    struct object *object = object_holding(memory, pointer, size, offset);
+    struct memory_object *object = object_holding(memory, pointer, size, offset);
     return object ? object->image : NULL;
 }
 
-static void note_write(struct memory *memory, struct object *object)
+static void note_write(struct memory *memory, struct memory_object *object)
 {
     object->writer = object->writer ? object->writer : memory->constructor;
 }
@@ -182,7 +182,7 @@ static void note_write(struct memory *memory, struct object *object)
 struct image *memory_for_writing(struct memory *memory, LLVMValueRef pointer, guint64 size,
                                  guint64 *offset)
 {
-    struct object *object = object_holding(memory, pointer, size, offset);
+    struct memory_object *object = object_holding(memory, pointer, size, offset);
     if (!object)
         return NULL;
     note_write(memory, object);
@@ -199,7 +199,7 @@ void memory_escape(struct memory *memory, LLVMValueRef base)
     }
 }
 
-void memory_escape_value(struct memory *memory, struct value value)
+void memory_escape_value(struct memory *memory, struct known_value value)
 {
     LLVMValueRef constant = value.constant, base = memory_base(memory, value);
     memory_escape(memory, base);
@@ -210,7 +210,7 @@ void memory_escape_value(struct memory *memory, struct value value)
 
 void memory_escape_pointees(struct memory *memory, LLVMValueRef base)
 {
-    const struct object *object = memory_object(memory, base);
+    const struct memory_object *object = memory_object(memory, base);
     if (!object || !object->image || object->forgotten)
         return;
     EACH_RECORD(const struct cell, cell, object->image->cells, object->image->size)
@@ -220,7 +220,7 @@ void memory_escape_pointees(struct memory *memory, LLVMValueRef base)
 
 void memory_forget(struct memory *memory, LLVMValueRef base, const char *blocker)
 {
-    struct object *object = memory_object(memory, base);
+    struct memory_object *object = memory_object(memory, base);
     if (!object || object->frozen || object->forgotten)
         return;
     memory_escape_pointees(memory, base);

@@ -8,7 +8,7 @@
 #include "worker/evaluate/startup/units.h"
 #include "worker/evaluate/value/image.h"
 
-struct object {
+struct memory_object {
     struct image *image; /* NULL when its bytes cannot be had */
     const char *blocker; /* why not */
     const char *writer;  /* the first constructor that wrote to it, or may have */
@@ -18,7 +18,7 @@ struct object {
 
 typedef struct memory {
     struct units *units;
-    struct target target;
+    struct target_machine target;
     LLVMModuleRef scratch; /* holds the stack and the heap */
     GHashTable *objects;   /* by global */
     GHashTable *resolved;  /* global -> its definition */
@@ -47,10 +47,10 @@ const char *memory_undefined(struct memory *memory, LLVMValueRef declaration);
 bool memory_address(struct memory *memory, LLVMValueRef constant, struct address *address);
 
 /* The object or function into which a value points, or NULL. */
-LLVMValueRef memory_base(struct memory *memory, struct value pointer);
+LLVMValueRef memory_base(struct memory *memory, struct known_value pointer);
 
 /* NULL when `base` is NULL or not a variable. */
-struct object *memory_object(struct memory *memory, LLVMValueRef base);
+struct memory_object *memory_object(struct memory *memory, LLVMValueRef base);
 
 /* New objects, all zeros. Lowering `stack_used` gives the stack's back. */
 LLVMValueRef memory_push(struct memory *memory, guint64 size);
@@ -64,7 +64,7 @@ struct image *memory_for_writing(struct memory *memory, LLVMValueRef pointer, gu
 
 /* These accept a NULL base. */
 void memory_escape(struct memory *memory, LLVMValueRef base);
-void memory_escape_value(struct memory *memory, struct value value);
+void memory_escape_value(struct memory *memory, struct known_value value);
 void memory_escape_pointees(struct memory *memory, LLVMValueRef base);
 void memory_forget(struct memory *memory, LLVMValueRef base, const char *blocker);
 #endif

@@ -10,7 +10,7 @@ static bool is_arithmetic(LLVMOpcode opcode)
 static LLVMValueRef compare_addresses(struct memory *memory, LLVMValueRef compare, struct address a,
                                       struct address b)
 {
-    const struct target *target = &memory->target;
+    const struct target_machine *target = &memory->target;
     LLVMIntPredicate predicate = LLVMGetICmpPredicate(compare);
     LLVMTypeRef word = LLVMInt64TypeInContext(target->context);
     if (a.base == b.base) { /* the bias keeps an address just before its object below it */
@@ -30,7 +30,7 @@ static LLVMValueRef compare_addresses(struct memory *memory, LLVMValueRef compar
 static LLVMValueRef on_addresses(struct memory *memory, LLVMValueRef instruction,
                                  LLVMValueRef *operands, struct address a, struct address b)
 {
-    const struct target *target = &memory->target;
+    const struct target_machine *target = &memory->target;
     LLVMTypeRef type = LLVMTypeOf(instruction);
     gint64 added = 0;
     if (type_is_aggregate(type))
@@ -70,7 +70,7 @@ static LLVMValueRef on_addresses(struct memory *memory, LLVMValueRef instruction
     return address_constant(target, a, type);
 }
 
-static LLVMValueRef shuffle_mask(const struct target *target, LLVMValueRef shuffle)
+static LLVMValueRef shuffle_mask(const struct target_machine *target, LLVMValueRef shuffle)
 {
     LLVMTypeRef lane = LLVMInt32TypeInContext(target->context);
     unsigned count = LLVMGetNumMaskElements(shuffle);
@@ -91,7 +91,8 @@ static LLVMValueRef on_members(LLVMBuilderRef folder, LLVMValueRef aggregate, LL
 }
 
 /* May give an instruction, where LLVM cannot fold. */
-static LLVMValueRef fold(const struct target *target, LLVMValueRef instruction, LLVMValueRef *in)
+static LLVMValueRef fold(const struct target_machine *target, LLVMValueRef instruction,
+                         LLVMValueRef *in)
 {
     LLVMBuilderRef folder = target->folder;
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
@@ -126,8 +127,8 @@ static LLVMValueRef fold(const struct target *target, LLVMValueRef instruction, 
 }
 
 /* LLVM folds a bitcast that changes the number of lanes only with a data layout. */
-static struct value reinterpret(const struct target *target, LLVMValueRef constant,
-                                LLVMTypeRef type)
+static struct known_value reinterpret(const struct target_machine *target, LLVMValueRef constant,
+                                      LLVMTypeRef type)
 {
     g_autoptr(image) bytes = image_new(target, LLVMStoreSizeOfType(target->layout, type));
     if (!bytes)
@@ -136,7 +137,8 @@ static struct value reinterpret(const struct target *target, LLVMValueRef consta
     return image_read(bytes, 0, type);
 }
 
-static struct value compute(struct memory *memory, LLVMValueRef instruction, LLVMValueRef *operands)
+static struct known_value compute(struct memory *memory, LLVMValueRef instruction,
+                                  LLVMValueRef *operands)
 {
     static const char linker_decides[] = "it depends on where the linker puts things";
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
@@ -167,8 +169,8 @@ static bool only_computes(LLVMValueRef instruction)
            opcode == LLVMGetElementPtr || opcode == LLVMFNeg || opcode == LLVMFreeze;
 }
 
-bool operate(struct memory *memory, const struct frame *frame, LLVMValueRef instruction,
-             struct value *result)
+bool operate(struct memory *memory, const struct call_frame *frame, LLVMValueRef instruction,
+             struct known_value *result)
 {
     if (!only_computes(instruction))
         return false;
@@ -176,7 +178,7 @@ bool operate(struct memory *memory, const struct frame *frame, LLVMValueRef inst
     g_autofree LLVMValueRef *operands = g_new0(LLVMValueRef, count + 3);
     const char *blocker = NULL;
     for (int i = 0; i < count; i++) {
-        struct value operand = frame_value(frame, LLVMGetOperand(instruction, i));
+        struct known_value operand = frame_value(frame, LLVMGetOperand(instruction, i));
         operands[i] = operand.constant;
         blocker = blocker ? blocker : operand.blocker;
     }

@@ -4,7 +4,7 @@
  * linked program, while the cost depends only on the modules that it reaches. */
 #ifndef TL_WORKER_EVALUATE_STARTUP_UNITS_H
 #define TL_WORKER_EVALUATE_STARTUP_UNITS_H
-#include "model/symbol_table.h"
+#include "model/symbols.h"
 #include "worker/llvm/ir/bridge.h"
 #include "worker/llvm/ir/context.h"
 #include "worker/llvm/scan/debug_view.h"

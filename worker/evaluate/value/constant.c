@@ -3,7 +3,7 @@
 #include "worker/llvm/ir/context.h"
 #include "worker/llvm/ir/walk.h"
 
-bool gep_offset(const struct target *target, LLVMValueRef gep, LLVMValueRef *operands,
+bool gep_offset(const struct target_machine *target, LLVMValueRef gep, LLVMValueRef *operands,
                 gint64 *offset)
 {
     LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
@@ -20,7 +20,8 @@ bool gep_offset(const struct target *target, LLVMValueRef gep, LLVMValueRef *ope
     return true;
 }
 
-static bool address_of_gep(const struct target *target, LLVMValueRef gep, struct address *address)
+static bool address_of_gep(const struct target_machine *target, LLVMValueRef gep,
+                           struct address *address)
 {
     int count = LLVMGetNumOperands(gep);
     g_autofree LLVMValueRef *operands = g_new0(LLVMValueRef, count + 1);
@@ -33,7 +34,7 @@ static bool address_of_gep(const struct target *target, LLVMValueRef gep, struct
     return true;
 }
 
-bool address_of(const struct target *target, LLVMValueRef constant, struct address *address)
+bool address_of(const struct target_machine *target, LLVMValueRef constant, struct address *address)
 {
     *address = (struct address){0};
     long long number;
@@ -67,7 +68,8 @@ bool address_of(const struct target *target, LLVMValueRef constant, struct addre
     }
 }
 
-LLVMValueRef address_constant(const struct target *target, struct address address, LLVMTypeRef type)
+LLVMValueRef address_constant(const struct target_machine *target, struct address address,
+                              LLVMTypeRef type)
 {
     LLVMValueRef offset = LLVMConstInt(LLVMInt64TypeInContext(target->context), address.offset, 0);
     if (!address.base && LLVMGetTypeKind(type) == LLVMPointerTypeKind)
@@ -98,7 +100,7 @@ LLVMTypeRef type_part(LLVMTypeRef type, guint64 position)
                                                        : LLVMGetElementType(type);
 }
 
-guint64 type_part_offset(const struct target *target, LLVMTypeRef type, guint64 position)
+guint64 type_part_offset(const struct target_machine *target, LLVMTypeRef type, guint64 position)
 {
     return LLVMGetTypeKind(type) == LLVMStructTypeKind
                ? LLVMOffsetOfElement(target->layout, type, position)

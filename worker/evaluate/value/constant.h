@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 /* The machine that the code is for. */
-struct target {
+struct target_machine {
     LLVMContextRef context;
     LLVMTargetDataRef layout;
     LLVMBuilderRef folder; /* it has no position, so it serves only to fold constants */
@@ -15,13 +15,13 @@ struct target {
 };
 
 /* What is known about something: a constant, or else why it is not known. */
-struct value {
+struct known_value {
     LLVMValueRef constant;
     const char *blocker;
     LLVMValueRef within; /* the object into which an unknown pointer points, or NULL */
 };
-#define KNOWN(llvm_constant) ((struct value){.constant = (llvm_constant)})
-#define BLOCKED(reason) ((struct value){.blocker = (reason)})
+#define KNOWN(llvm_constant) ((struct known_value){.constant = (llvm_constant)})
+#define BLOCKED(reason) ((struct known_value){.blocker = (reason)})
 
 struct address {
     LLVMValueRef base; /* a global or a function; NULL for a plain number */
@@ -29,20 +29,21 @@ struct address {
 };
 
 /* False unless `constant`, which may be NULL, is a symbol plus a number, or a number. */
-bool address_of(const struct target *target, LLVMValueRef constant, struct address *address);
+bool address_of(const struct target_machine *target, LLVMValueRef constant,
+                struct address *address);
 
 /* `type` is a pointer or an integer. */
-LLVMValueRef address_constant(const struct target *target, struct address address,
+LLVMValueRef address_constant(const struct target_machine *target, struct address address,
                               LLVMTypeRef type);
 
 /* What a getelementptr with these operands adds to its pointer; false when one is not a number. */
-bool gep_offset(const struct target *target, LLVMValueRef gep, LLVMValueRef *operands,
+bool gep_offset(const struct target_machine *target, LLVMValueRef gep, LLVMValueRef *operands,
                 gint64 *offset);
 
 /* The parts of a struct, array or vector; other types have none. */
 guint64 type_part_count(LLVMTypeRef type);
 LLVMTypeRef type_part(LLVMTypeRef type, guint64 position);
-guint64 type_part_offset(const struct target *target, LLVMTypeRef type, guint64 position);
+guint64 type_part_offset(const struct target_machine *target, LLVMTypeRef type, guint64 position);
 
 bool type_is_aggregate(LLVMTypeRef type);
 bool type_is_real(LLVMTypeRef type);

@@ -5,7 +5,7 @@
 const char part_of_address[] = "it depends on the bits of an address";
 static const char packed_vector[] = "it depends on a vector whose elements are not whole bytes";
 
-struct image *image_new(const struct target *target, guint64 size)
+struct image *image_new(const struct target_machine *target, guint64 size)
 {
     if (size > LARGEST_IMAGE_MB * MEGABYTE)
         return NULL;
@@ -31,12 +31,12 @@ void image_forget(struct image *image, guint64 offset, guint64 size, const char 
     image_fill(image, offset, size, (struct cell){.blocker = blocker, .kind = CELL_UNKNOWN});
 }
 
-static LLVMTypeRef integer_like(const struct target *target, LLVMTypeRef type)
+static LLVMTypeRef integer_like(const struct target_machine *target, LLVMTypeRef type)
 {
     return LLVMIntTypeInContext(target->context, LLVMSizeOfTypeInBits(target->layout, type));
 }
 
-static bool is_packed_vector(const struct target *target, LLVMTypeRef type)
+static bool is_packed_vector(const struct target_machine *target, LLVMTypeRef type)
 {
     return LLVMGetTypeKind(type) == LLVMVectorTypeKind &&
            LLVMSizeOfTypeInBits(target->layout, LLVMGetElementType(type)) !=
@@ -44,7 +44,8 @@ static bool is_packed_vector(const struct target *target, LLVMTypeRef type)
 }
 
 /* The C API hands out at most 64 bits of an integer at a time. */
-static guint64 word_of(const struct target *target, LLVMValueRef integer, unsigned first_bit)
+static guint64 word_of(const struct target_machine *target, LLVMValueRef integer,
+                       unsigned first_bit)
 {
     LLVMTypeRef type = LLVMTypeOf(integer);
     if (LLVMGetIntTypeWidth(type) > 64)
@@ -56,7 +57,7 @@ static guint64 word_of(const struct target *target, LLVMValueRef integer, unsign
 
 static void write_scalar(struct image *image, guint64 offset, guint64 size, LLVMValueRef constant)
 {
-    const struct target *target = image->target;
+    const struct target_machine *target = image->target;
     if (LLVMIsAConstantFP(constant))
         constant = LLVMConstBitCast(constant, integer_like(target, LLVMTypeOf(constant)));
     struct address address;
@@ -77,7 +78,7 @@ static void write_scalar(struct image *image, guint64 offset, guint64 size, LLVM
 
 void image_write(struct image *image, guint64 offset, LLVMValueRef constant)
 {
-    const struct target *target = image->target;
+    const struct target_machine *target = image->target;
     LLVMTypeRef type = LLVMTypeOf(constant);
     guint64 size = LLVMStoreSizeOfType(target->layout, type);
     if (LLVMIsNull(constant) || LLVMIsUndef(constant)) {
@@ -104,7 +105,7 @@ static const char *obstacle(const struct cell *cells, guint64 count)
     return found;
 }
 
-struct value image_read_bits(const struct image *image, guint64 bit_offset, unsigned bit_size)
+struct known_value image_read_bits(const struct image *image, guint64 bit_offset, unsigned bit_size)
 {
     const char *blocker =
         obstacle(image->cells + bit_offset / 8, (bit_offset % 8 + bit_size + 7) / 8);
@@ -123,10 +124,10 @@ struct value image_read_bits(const struct image *image, guint64 bit_offset, unsi
         LLVMIntTypeInContext(image->target->context, bit_size), count, words));
 }
 
-static struct value read_symbolic(const struct image *image, const struct cell *cells,
-                                  LLVMTypeRef type)
+static struct known_value read_symbolic(const struct image *image, const struct cell *cells,
+                                        LLVMTypeRef type)
 {
-    const struct target *target = image->target;
+    const struct target_machine *target = image->target;
     LLVMValueRef whole = cells->whole;
     guint64 size = LLVMStoreSizeOfType(target->layout, type);
     bool intact = size == LLVMStoreSizeOfType(target->layout, LLVMTypeOf(whole));
@@ -140,15 +141,16 @@ static struct value read_symbolic(const struct image *image, const struct cell *
     return BLOCKED(obstacle(cells, size));
 }
 
-static struct value read_aggregate(const struct image *image, guint64 offset, LLVMTypeRef type)
+static struct known_value read_aggregate(const struct image *image, guint64 offset,
+                                         LLVMTypeRef type)
 {
     if (is_packed_vector(image->target, type))
         return BLOCKED(packed_vector);
     guint64 count = type_part_count(type);
     g_autofree LLVMValueRef *parts = g_new(LLVMValueRef, count);
     for (guint64 i = 0; i < count; i++) {
-        struct value part = image_read(image, offset + type_part_offset(image->target, type, i),
-                                       type_part(type, i));
+        struct known_value part = image_read(
+            image, offset + type_part_offset(image->target, type, i), type_part(type, i));
         if (!part.constant)
             return part;
         parts[i] = part.constant;
@@ -156,9 +158,9 @@ static struct value read_aggregate(const struct image *image, guint64 offset, LL
     return KNOWN(constant_from_parts(type, parts));
 }
 
-struct value image_read(const struct image *image, guint64 offset, LLVMTypeRef type)
+struct known_value image_read(const struct image *image, guint64 offset, LLVMTypeRef type)
 {
-    const struct target *target = image->target;
+    const struct target_machine *target = image->target;
     LLVMTypeKind kind = LLVMGetTypeKind(type);
     if (type_is_aggregate(type))
         return read_aggregate(image, offset, type);
@@ -166,7 +168,7 @@ struct value image_read(const struct image *image, guint64 offset, LLVMTypeRef t
         return BLOCKED("it depends on a value of a type that only the target knows");
     if (image->cells[offset].kind == CELL_SYMBOLIC)
         return read_symbolic(image, image->cells + offset, type);
-    struct value bits =
+    struct known_value bits =
         image_read_bits(image, offset * 8, LLVMStoreSizeOfType(target->layout, type) * 8);
     if (!bits.constant)
         return bits;

@@ -20,7 +20,7 @@ struct cell {
 };
 
 typedef struct image {
-    const struct target *target;
+    const struct target_machine *target;
     guint64 size;
     struct cell cells[];
 } image;
@@ -29,7 +29,7 @@ typedef struct image {
 extern const char part_of_address[];
 
 /* All zeros. NULL beyond LARGEST_IMAGE_MB. */
-struct image *image_new(const struct target *target, guint64 size);
+struct image *image_new(const struct target_machine *target, guint64 size);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(image, g_free)
 
 /* `image` may be NULL. The functions below need a range that the image holds. */
@@ -41,8 +41,9 @@ void image_forget(struct image *image, guint64 offset, guint64 size, const char 
 /* Undefined bytes become zeros, as in an object file. */
 void image_write(struct image *image, guint64 offset, LLVMValueRef constant);
 
-struct value image_read(const struct image *image, guint64 offset, LLVMTypeRef type);
+struct known_value image_read(const struct image *image, guint64 offset, LLVMTypeRef type);
 
 /* An integer of `bit_size` bits, counted as debug info counts them. */
-struct value image_read_bits(const struct image *image, guint64 bit_offset, unsigned bit_size);
+struct known_value image_read_bits(const struct image *image, guint64 bit_offset,
+                                   unsigned bit_size);
 #endif

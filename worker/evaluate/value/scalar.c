@@ -6,7 +6,7 @@
 
 enum { ESCAPE = 27, SHORTEST_BYTE_STRING = 2 };
 
-char *integer_digits(const struct target *target, LLVMValueRef integer, bool is_signed)
+char *integer_digits(const struct target_machine *target, LLVMValueRef integer, bool is_signed)
 {
     unsigned width = LLVMGetIntTypeWidth(LLVMTypeOf(integer));
     if (width <= 64)

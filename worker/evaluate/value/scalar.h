@@ -5,7 +5,7 @@
 #include "worker/evaluate/value/image.h"
 
 /* New: an integer constant of any width, in decimal. */
-char *integer_digits(const struct target *target, LLVMValueRef integer, bool is_signed);
+char *integer_digits(const struct target_machine *target, LLVMValueRef integer, bool is_signed);
 
 /* The shortest decimal that reads back as the same number; a string for NaN and the infinities.
  * Sets `rounded` when a double cannot hold the number. */

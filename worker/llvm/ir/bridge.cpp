@@ -7,6 +7,7 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DebugProgramInstruction.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
@@ -349,6 +350,11 @@ const char *ir_opcode_name(unsigned number)
         return nullptr;
     const char *name = Instruction::getOpcodeName(number);
     return *name == '<' ? "" : name;
+}
+
+LLVMValueRef ir_switch_case(LLVMValueRef instruction, unsigned successor)
+{
+    return wrap((unwrap<SwitchInst>(instruction)->case_begin() + (successor - 1))->getCaseValue());
 }
 
 LLVMValueRef ir_symbol_named(LLVMModuleRef module, const char *name)

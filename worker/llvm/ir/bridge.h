@@ -96,6 +96,9 @@ bool di_next_record(LLVMValueRef instruction, struct di_record *record);
 unsigned ir_opcode_number(LLVMValueRef instruction);
 const char *ir_opcode_name(unsigned number);
 
+/* The constant that leads a switch to this successor, which is not the default, 0. */
+LLVMValueRef ir_switch_case(LLVMValueRef instruction, unsigned successor);
+
 /* The variable, function, alias or ifunc of this name, or NULL. */
 LLVMValueRef ir_symbol_named(LLVMModuleRef module, const char *name);
 /* The name of the comdat that a symbol lies in, or NULL. An alias lies in that of its object. */

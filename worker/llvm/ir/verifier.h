@@ -3,7 +3,7 @@
 #define TL_WORKER_LLVM_IR_VERIFIER_H
 #include <llvm-c/Core.h>
 
-#include "worker/llvm/ir/problem.h"
+#include "worker/llvm/ir/hints.h"
 
 /* Adds the module's problems. False when the verifier complains; the module then loses its debug
  * info, which tells whether the code alone is sound. `input` is what the module was read from. */

@@ -1,6 +1,7 @@
 /* worker/llvm/scan/ir_structs.h: LLVM's struct types, and the source types that they stand for. */
 #ifndef TL_WORKER_LLVM_SCAN_IR_STRUCTS_H
 #define TL_WORKER_LLVM_SCAN_IR_STRUCTS_H
+#include "worker/llvm/scan/scan.h"
 #include "worker/llvm/scan/source.h"
 
 struct ir_struct {
@@ -32,4 +33,9 @@ struct type_node *ir_struct_source(const struct ir_struct *ir);
 
 /* The subject for a struct that has no source type in this module. */
 hash_id ir_struct_subject(const struct ir_struct *ir);
+
+/* Writes the module's IR structs as shared records. A named struct
+ * that no debug info describes also becomes a type of its own. */
+
+void ir_facts_write(struct scan *scan);
 #endif

@@ -11,7 +11,7 @@
 
 enum { MOST_ALTERNATIVES = 8 };
 
-struct walk {
+struct code_walk {
     struct recorder *recorder;
     struct tracer *tracer;
     struct scan *scan;
@@ -33,7 +33,7 @@ hash_id record_ir_use(struct recorder *recorder, const struct site *site, LLVMTy
     return subject;
 }
 
-static void touch_through(struct walk *walk, LLVMValueRef pointer, LLVMValueRef access,
+static void touch_through(struct code_walk *walk, LLVMValueRef pointer, LLVMValueRef access,
                           const struct touch *touch)
 {
     struct places places;
@@ -62,7 +62,7 @@ static guint64 in_memory_order(const struct scan *scan, guint64 bits, gint64 siz
     return reversed;
 }
 
-static void touch_scalar(struct walk *walk, LLVMValueRef instruction, LLVMValueRef pointer,
+static void touch_scalar(struct code_walk *walk, LLVMValueRef instruction, LLVMValueRef pointer,
                          LLVMTypeRef type, enum access_kind kind, guint64 bits)
 {
     gint64 size = MIN(LLVMStoreSizeOfType(walk->scan->layout, type), G_MAXINT32) * 8;
@@ -71,8 +71,8 @@ static void touch_scalar(struct walk *walk, LLVMValueRef instruction, LLVMValueR
                                   in_memory_order(walk->scan, bits, size), type, NULL});
 }
 
-static void take_address(struct walk *walk, const struct site *site, const struct places *places,
-                         const struct type_node *wanted)
+static void take_address(struct code_walk *walk, const struct site *site,
+                         const struct places *places, const struct type_node *wanted)
 {
     struct touch touch = {site, ACCESS_ADDRESS, 0, UNKNOWN, ALL_BITS, NULL, wanted};
     fields_record(walk->recorder, places, &touch);
@@ -83,7 +83,7 @@ static void take_address(struct walk *walk, const struct site *site, const struc
 }
 
 /* `pointer` goes somewhere that is not followed; `wanted` is what it is expected to point to. */
-static void escape(struct walk *walk, LLVMValueRef pointer, const struct type_node *wanted)
+static void escape(struct code_walk *walk, LLVMValueRef pointer, const struct type_node *wanted)
 {
     bool computed = ir_opcode(pointer) == LLVMGetElementPtr || LLVMIsAGlobalVariable(pointer);
     if (!computed && !(wanted && walk->scan->optimized && !LLVMIsAConstant(pointer)))
@@ -93,7 +93,8 @@ static void escape(struct walk *walk, LLVMValueRef pointer, const struct type_no
     take_address(walk, &walk->site, &places, wanted);
 }
 
-static void note_allocation(struct walk *walk, LLVMValueRef value, struct type_node *pointer_type)
+static void note_allocation(struct code_walk *walk, LLVMValueRef value,
+                            struct type_node *pointer_type)
 {
     struct type_node *type = node_element(node_pointee(pointer_type));
     if (!node_is_record(type))
@@ -107,7 +108,7 @@ static void note_allocation(struct walk *walk, LLVMValueRef value, struct type_n
                                              .flags = ACCESS_WHOLE | ACCESS_IMPLIED});
 }
 
-static void visit_store(struct walk *walk, LLVMValueRef store)
+static void visit_store(struct code_walk *walk, LLVMValueRef store)
 {
     LLVMValueRef value = LLVMGetOperand(store, 0), pointer = LLVMGetOperand(store, 1);
     touch_scalar(walk, store, pointer, LLVMTypeOf(value), ACCESS_WRITE, bits_written(store));
@@ -119,14 +120,15 @@ static void visit_store(struct walk *walk, LLVMValueRef store)
         note_allocation(walk, value, slot);
 }
 
-static void touch_bytes(struct walk *walk, LLVMValueRef pointer, enum access_kind kind, gint64 size,
-                        unsigned flags)
+static void touch_bytes(struct code_walk *walk, LLVMValueRef pointer, enum access_kind kind,
+                        gint64 size, unsigned flags)
 {
     touch_through(walk, pointer, NULL,
                   &(struct touch){&walk->site, kind, flags, size, ALL_BITS, NULL, NULL});
 }
 
-static void visit_transfer(struct walk *walk, LLVMValueRef call, const struct transfer *transfer)
+static void visit_transfer(struct code_walk *walk, LLVMValueRef call,
+                           const struct transfer *transfer)
 {
     long long bytes;
     bool sized = transfer->length &&
@@ -142,7 +144,7 @@ static void visit_transfer(struct walk *walk, LLVMValueRef call, const struct tr
     }
 }
 
-static void visit_call(struct walk *walk, LLVMValueRef call)
+static void visit_call(struct code_walk *walk, LLVMValueRef call)
 {
     const struct transfer *transfer = library_transfer(call);
     if (transfer)
@@ -165,7 +167,7 @@ static void visit_call(struct walk *walk, LLVMValueRef call)
     }
 }
 
-static void visit_return(struct walk *walk, LLVMValueRef value)
+static void visit_return(struct code_walk *walk, LLVMValueRef value)
 {
     const struct source_function *source = source_function_of(walk->scan, walk->function);
     struct type_node *result =
@@ -173,7 +175,7 @@ static void visit_return(struct walk *walk, LLVMValueRef value)
     escape(walk, value, node_pointee(result));
 }
 
-static void visit_alloca(struct walk *walk, LLVMValueRef alloca)
+static void visit_alloca(struct code_walk *walk, LLVMValueRef alloca)
 {
     const struct binding *binding = g_hash_table_lookup(walk->tracer->bindings, alloca);
     for (; binding; binding = binding->earlier) {
@@ -195,7 +197,7 @@ static void visit_alloca(struct walk *walk, LLVMValueRef alloca)
     record_ir_use(walk->recorder, &site, type, HOW_ALLOCATION);
 }
 
-static void note_global(struct walk *walk, LLVMValueRef value)
+static void note_global(struct code_walk *walk, LLVMValueRef value)
 {
     while (LLVMIsAConstantExpr(value))
         value = LLVMGetOperand(value, 0);
@@ -211,7 +213,7 @@ static void note_global(struct walk *walk, LLVMValueRef value)
         record_use(walk->recorder, &walk->site, subject_of_symbol(ir_name(value)), HOW_GLOBAL);
 }
 
-static void visit_other(struct walk *walk, LLVMValueRef instruction, LLVMOpcode opcode)
+static void visit_other(struct code_walk *walk, LLVMValueRef instruction, LLVMOpcode opcode)
 {
     /* In optimised code these are as often the optimiser's own work as the programmer's. */
     bool artefact =
@@ -221,7 +223,7 @@ static void visit_other(struct walk *walk, LLVMValueRef instruction, LLVMOpcode 
             escape(walk, LLVMGetOperand(instruction, i), NULL);
 }
 
-static void visit_instruction(struct walk *walk, LLVMValueRef instruction)
+static void visit_instruction(struct code_walk *walk, LLVMValueRef instruction)
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
     int count = LLVMGetNumOperands(instruction);
@@ -257,7 +259,7 @@ static void visit_instruction(struct walk *walk, LLVMValueRef instruction)
 
 /* In optimised code `p = &s->f`, and passing `&s->f` to an inlined function, leave only a binding.
  */
-static void visit_binding(struct walk *walk, const struct binding *binding)
+static void visit_binding(struct code_walk *walk, const struct binding *binding)
 {
     const struct type_node *wanted = node_pointee(binding->variable->type);
     if (binding->in_memory || binding->meaning->addend || binding->meaning->fragment_offset)
@@ -292,7 +294,8 @@ void code_record(struct recorder *recorder, struct tracer *tracer, LLVMValueRef 
                  struct binding *bindings, size_t count)
 {
     struct scan *scan = recorder->scan;
-    struct walk walk = {recorder, tracer, scan, function, NULL, site_in_code(scan, function, NULL)};
+    struct code_walk walk = {recorder, tracer, scan,
+                             function, NULL,   site_in_code(scan, function, NULL)};
     tracer_enter(tracer, bindings, count);
     record_ir_use(recorder, &walk.site, LLVMGetReturnType(LLVMGlobalGetValueType(function)),
                   HOW_SIGNATURE);

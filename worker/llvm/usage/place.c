@@ -4,7 +4,7 @@
 
 #include "model/graph/members.h"
 #include "model/usage.h"
-#include "worker/llvm/ir/tbaa.h"
+#include "worker/llvm/ir/debug.h"
 #include "worker/llvm/ir/walk.h"
 #include "worker/llvm/scan/ir_structs.h"
 #include "worker/llvm/scan/source.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "model/demangle.h"
+#include "model/name.h"
 #include "worker/llvm/ir/walk.h"
 #include "worker/llvm/scan/source.h"
 

@@ -1,6 +1,6 @@
 #include "worker/llvm/usage/usage.h"
 
-#include "model/demangle.h"
+#include "model/name.h"
 #include "worker/llvm/ir/walk.h"
 #include "worker/llvm/scan/ir_structs.h"
 #include "worker/llvm/scan/source.h"

@@ -1,5 +1,6 @@
-/* lsp. */
+/* cc and lsp, which other programs run. */
 #include "client/action.h"
+#include "client/cc/launcher.h"
 #include "client/lsp/server.h"
 
 /* An editor's working directory says little, so only an index that was asked for overrides the
@@ -9,7 +10,8 @@ static int run_lsp(struct session *session, const cJSON *params)
     return lsp_serve(session->named ? session->index : NULL, json_text(params, "program"));
 }
 
-const struct action editor_actions[] = {
+const struct action tool_actions[] = {
+    {"cc", .run = launcher_run},
     {"lsp", .run = run_lsp},
     {0},
 };

@@ -1,0 +1,213 @@
+/* The command table, in the order of the help text. */
+#include "common/command.h"
+
+#define PROGRAM_NAME_PARAM \
+    {"name", PARAM_TEXT, "NAME", "the program's name", .positional = true, .required = true}
+#define NAME_PARAM {"name", PARAM_TEXT, .required = true}
+#define FILE_PARAM {"file", .kind = PARAM_TEXT}
+
+const struct command commands[] = {
+    {"add", "Add modules to the index, or replace them",
+     "PATH is LLVM bitcode, text IR, an object with embedded bitcode, an archive, a folder to "
+     "search for these, compile_commands.json, @FILE with one path a line, "
+     "or - for such a list on standard input. Link order is the order of first addition.",
+     "typelink add build/*.bc",
+     PARAMS({"paths", PARAM_PATHS, "PATH", "what to add", .positional = true, .required = true}),
+     .creates_index = true},
+    {"remove", "Remove modules from the index", .example = "typelink remove build/old.bc",
+     PARAMS(
+         {"paths", PARAM_PATHS, "PATH",
+          "a module, its source, or a folder, archive or compile_commands.json that holds modules",
+          .positional = true, .required = true})},
+    {"refresh", "Bring every module in line with its file",
+     "Archives and compilation databases are read again. A module that typelink compiled is "
+     "compiled again if its command, its source or one of its headers has changed. A module whose "
+     "file is gone is removed.",
+     .example = "typelink refresh"},
+    {"modules", "List the modules in link order", .example = "typelink modules",
+     PARAMS(WINDOW_PARAMS)},
+    {"status", "Show the state of the index and its daemon", .example = "typelink status"},
+
+    {"cc", "Run a compiler, and index what it compiles and links",
+     "Put it before the compiler in any build. The compiler's files, messages and exit status are "
+     "those of a plain build. Beside it, clang makes bitcode for the index, and each link becomes "
+     "a program. Whatever goes wrong with that is shown by 'typelink status'. The same command is "
+     "installed as typelink-cc.",
+     "make CC='typelink cc gcc'",
+     PARAMS({"command", PARAM_WORDS, "COMPILER", "the compiler and its arguments",
+             .positional = true, .required = true}),
+     .creates_index = true},
+    {"cc.compiled",
+     .params = PARAMS(
+         {"output", PARAM_PATH, .required = true}, {"source", PARAM_PATH, .required = true},
+         {"directory", PARAM_PATH, .required = true}, {"arguments", PARAM_WORDS, .required = true},
+         {"dependencies", PARAM_WORDS, .required = true}, {"stamp", PARAM_TEXT, .required = true},
+         {"bitcode", .kind = PARAM_PATH}, {"links", .kind = PARAM_FLAG},
+         {"overwrites", .kind = PARAM_FLAG})},
+    {"cc.linked", .params = PARAMS({"output", PARAM_PATH, .required = true},
+                                   {"directory", PARAM_PATH, .required = true},
+                                   {"words", PARAM_WORDS, .required = true})},
+
+    {"types", "List the types, each once", .example = "typelink types 'lua_*' --sort padding",
+     PARAMS(GLOB_PARAM("only names that match, with * ? and [...]"),
+            {"layout", PARAM_FLAG, .help = "include members and holes"},
+            {"sort", PARAM_CHOICE, "name|size|padding|modules",
+             .help = "the order; numbers sort largest first"},
+            {"file", PARAM_TEXT, "GLOB", .help = "only types defined in a file that matches"},
+            {"unused", PARAM_FLAG, .help = "only types that no function or global uses"},
+            WINDOW_PARAMS)},
+    {"show", "Show a type's layout", .example = "typelink show Table",
+     PARAMS(TYPE_PARAM,
+            {"format", PARAM_CHOICE, "text|c|svg", .help = "a table, a C declaration or a picture"},
+            {"reorganize", PARAM_FLAG, .help = "also find the smallest legal order of members"},
+            WINDOW_PARAMS)},
+    {"where", "Show where a type first appears", .example = "typelink where Table --first use",
+     PARAMS(TYPE_PARAM,
+            {"first", PARAM_CHOICE, "definition|module|use",
+             .help = "the lowest definition, the one in the first module, or the lowest use"},
+            WINDOW_PARAMS)},
+    {"ir-types", "List the struct types as LLVM sees them",
+     .example = "typelink ir-types --unnamed per-module",
+     PARAMS({"unnamed", PARAM_CHOICE, "structural|per-module",
+             .help = "count equal unnamed types once, or once for each module"},
+            WINDOW_PARAMS)},
+
+    {"uses", "List the functions and globals that use a type",
+     "A use of a type that derives from TYPE or embeds it counts too. TYPE may also be the body of "
+     "an unnamed IR struct, such as '{ i64, i64 }'.",
+     .example = "typelink uses Table --direct",
+     PARAMS(TYPE_PARAM, {"direct", PARAM_FLAG, .help = "only uses of the type itself"},
+            {"pointers", PARAM_FLAG, .help = "also uses of types that point to it"},
+            {"modules", PARAM_FLAG, .help = "also list the modules"}, WINDOW_PARAMS)},
+    {"accesses", "List the reads and writes of a type's fields",
+     .example = "typelink accesses Table.flags --writes",
+     PARAMS({"type", PARAM_TYPE, "TYPE[.FIELD]", "a type, or one field of it", .positional = true,
+             .required = true},
+            {"field", .kind = PARAM_TEXT}, {"reads", PARAM_FLAG, .help = "only reads"},
+            {"writes", PARAM_FLAG, .help = "only writes"}, WINDOW_PARAMS)},
+    {"dead-fields", "List the fields that are never read or never written",
+     "Taking a field's address, copying the whole object and a static initialiser all count.",
+     .example = "typelink dead-fields 'lua_*'",
+     PARAMS(GLOB_PARAM("only types whose name matches, with * ? and [...]"), WINDOW_PARAMS)},
+    {"related", "List the types that a type holds or points to, and the reverse",
+     .example = "typelink related Table", PARAMS(TYPE_PARAM)},
+
+    {"conflicts", "Find names with several layouts in one program",
+     "An error can corrupt memory: one definition compiled into two layouts, a breach of C++'s\n"
+     "one-definition rule, or a C type that passes between the modules through a function or\n"
+     "global. Anything else is a note. The exit status is 1 when there is an error.",
+     "typelink conflicts --errors",
+     .params = PARAMS({"errors", PARAM_FLAG, .help = "leave out the notes"}, WINDOW_PARAMS)},
+    {"snapshot", "Write the layouts to a file that is fit to commit",
+     "The file is sorted, and has no paths or line numbers. 'typelink diff' compares with it.",
+     "typelink snapshot -o types.json", .params = PARAMS(OUTPUT_PARAM("the file to write"))},
+    {.name = "layouts"},
+    {"diff", "Compare the layouts of two snapshots or indexes",
+     "A changed size, alignment, offset, member type or enumerator value is breaking, and so is a\n"
+     "removed member. The exit status is 1 when there is a breaking change.",
+     "typelink diff types.json",
+     .params =
+         PARAMS({"old", PARAM_PATH, "OLD", "a snapshot file or an index folder", .positional = true,
+                 .required = true},
+                {"new", PARAM_PATH, "NEW", "the same; by default this index", .positional = true})},
+    {"sql", "Query the index in SQL, read-only",
+     "The tables are types, members, holes, definitions, typedefs, type_modules, uses, globals,\n"
+     "accesses, modules, programs and symbols. 'SELECT sql FROM sqlite_master' shows their "
+     "columns.",
+     "typelink sql 'SELECT name, padding FROM types ORDER BY padding DESC LIMIT 10'",
+     .params = PARAMS({"query", PARAM_TEXT, "QUERY", "one SELECT statement, in SQLite's dialect",
+                       .positional = true, .required = true})},
+
+    {"link", "Link the modules into one file of bitcode or text IR",
+     "The result is the program that llvm-link makes of the same modules, with one copy of each "
+     "debug type. The daemon keeps it linked, and after an edit redoes only a part.",
+     .example = "typelink link -o program.bc",
+     PARAMS(OUTPUT_PARAM("the file to write; text IR when it ends in .ll"),
+            {"strip_debug", PARAM_FLAG, .help = "leave out the debug info"},
+            {"instrument_entry", PARAM_TEXT, "HOOK",
+             .help = "call void HOOK(const char *symbol) at the start of each function"},
+            {"uses", PARAM_TYPE, "TYPE",
+             .help = "with --instrument-entry: only the functions that use TYPE"})},
+    {"symbols", "List the functions and variables, and the modules that define them",
+     .example = "typelink symbols 'lua_*' --undefined",
+     PARAMS(GLOB_PARAM("only symbols or source names that match, with * ? and [...]"),
+            {"undefined", PARAM_FLAG, .help = "only symbols that no module defines"},
+            {"duplicates", PARAM_FLAG, .help = "only symbols whose definitions clash in a link"},
+            WINDOW_PARAMS)},
+    {"program.set", "Name an ordered set of modules as a program",
+     "One index can hold several executables; --program NAME narrows any command to one of them. "
+     "PATH is as for 'add', and files that are new or have changed are added.",
+     "typelink program set server main.bc lib/",
+     PARAMS(PROGRAM_NAME_PARAM, {"paths", PARAM_PATHS, "PATH", "its modules, in link order",
+                                 .positional = true, .required = true}),
+     .creates_index = true},
+    {"program.list", "List the programs", .example = "typelink program list"},
+    {"program.remove", "Forget a program; its modules stay in the index",
+     .example = "typelink program remove server", PARAMS(PROGRAM_NAME_PARAM)},
+
+    {"global", "Show a global variable's type, place and initial value",
+     "A global that start-up code sets is 'dynamic'. With --fold that code is evaluated, not run: "
+     "the answer is the value when main() starts, or what it depends on.",
+     .example = "typelink global default_config --fold",
+     PARAMS({"name", PARAM_TEXT, "NAME", "a source name, its last part, a symbol, or a glob",
+             .positional = true, .required = true},
+            {"fold", PARAM_FLAG, .help = "work out what start-up code sets it to"}, WINDOW_PARAMS)},
+    {"verify", "Check files, or the linked program, and name the remedy for each problem",
+     "PATH is as for 'add', but nothing is added, and no index is needed. The exit status is 1 "
+     "when there is a problem.",
+     .example = "typelink verify out.ll",
+     PARAMS({"paths", PARAM_PATHS, "PATH", "what to check; by default the linked program",
+             .positional = true})},
+    {"opcodes", "Count the linked program's instructions", .example = "typelink opcodes udiv",
+     PARAMS({"opcode", PARAM_TEXT, "OPCODE", "list the functions that contain this one",
+             .positional = true},
+            WINDOW_PARAMS)},
+
+    {"graph", "Draw the bases, embeddings and pointers around a type",
+     "An edge leads from a type to what it derives from, embeds or points to, and names the "
+     "members "
+     "concerned. SVG needs Graphviz.",
+     "typelink graph Table --depth 2 --format svg > table.svg",
+     .params = PARAMS(
+         TYPE_PARAM, {"depth", PARAM_COUNT, "N", .help = "go N steps from the type; by default 1"},
+         {"format", PARAM_CHOICE, "dot|mermaid|svg", .help = "the notation; by default dot"},
+         {"nodes", PARAM_COUNT, "N", .help = "draw at most N types; by default 60"})},
+    {"report", "Write one HTML page about all the types",
+     "The page works offline. It searches and sorts the types, draws each layout, links related "
+     "types, and lists the worst padding and the conflicts.",
+     "typelink report -o types.html", .params = PARAMS(OUTPUT_PARAM("the page to write"))},
+    {"complete", .example = "typelink complete -- show Tab",
+     PARAMS({"words", PARAM_WORDS, "WORD", "a command line, up to the word to complete",
+             .positional = true})},
+    {"manual", .example = "typelink manual /usr/local/share/man/man1",
+     PARAMS({"folder", PARAM_PATH, "DIR", "where to write the man pages", .positional = true,
+             .required = true})},
+    {"type-names", .params = PARAMS({"prefix", .kind = PARAM_TEXT})},
+
+    {"lsp", "Serve an editor, as a language server on stdin and stdout",
+     "It runs beside clangd and adds what only the whole program knows: layouts, who reads and "
+     "writes a field, the definitions of opaque types, and conflicts. Without --index or "
+     "$TYPELINK_INDEX, each file is served by the nearest index above it, or else by the "
+     "workspace's.",
+     .example = "typelink lsp",
+     PARAMS({"stdio", PARAM_FLAG, .help = "changes nothing; some editors always pass it"})},
+    {"editor/lookup", .params = PARAMS(NAME_PARAM, FILE_PARAM, {"scope", .kind = PARAM_TEXT},
+                                       {"tagged", .kind = PARAM_FLAG})},
+    {"editor/defined",
+     .params = PARAMS(FILE_PARAM, {"name", .kind = PARAM_TEXT}, {"line", .kind = PARAM_COUNT})},
+    {"editor/accesses", .params = PARAMS(NAME_PARAM, FILE_PARAM, {"first", .kind = PARAM_COUNT},
+                                         {"last", .kind = PARAM_COUNT})},
+    {"editor/owner", .params = PARAMS(NAME_PARAM)},
+    {"editor/counts", .params = PARAMS(TYPE_PARAM, {"field", .kind = PARAM_TEXT})},
+    {"editor/search",
+     .params = PARAMS({"query", .kind = PARAM_TEXT}, {"limit", PARAM_COUNT, .required = true})},
+    {"editor/revision", .params = PARAMS(FILE_PARAM)},
+
+    {"stop", "Stop the index's daemon", .example = "typelink stop",
+     PARAMS(
+         {"wait", PARAM_FLAG, .help = "let running requests finish instead of cancelling them"})},
+    {.name = "subscribe"},
+    {.name = "version"},
+
+    {0},
+};

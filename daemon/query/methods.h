@@ -1,0 +1,41 @@
+/* daemon/query/methods.h: the methods, and what several of them share. */
+#ifndef TL_DAEMON_QUERY_METHODS_H
+#define TL_DAEMON_QUERY_METHODS_H
+#include "daemon/query/request.h"
+
+/* Returns the result, or NULL and `error`. */
+typedef cJSON *method_answer(struct request *request, GError **error);
+
+enum method_kind {
+    METHOD_READS,  /* it gets an open catalog */
+    METHOD_WRITES, /* the background link waits for it */
+    METHOD_BARE,
+};
+
+struct method {
+    const char *name;
+    method_answer *answer;
+    enum method_kind kind;
+};
+
+/* It ends with a NULL name. */
+extern const struct method methods[];
+
+method_answer answer_add, answer_remove, answer_refresh, answer_modules, answer_status,
+    answer_compiled, answer_linked, answer_types, answer_show, answer_where, answer_ir_types,
+    answer_uses, answer_accesses, answer_dead_fields, answer_related, answer_conflicts,
+    answer_snapshot, answer_layouts, answer_diff, answer_sql, answer_link, answer_symbols,
+    answer_program_set, answer_program_list, answer_program_remove, answer_global, answer_verify,
+    answer_opcodes, answer_graph, answer_report, answer_type_names, answer_lookup, answer_defined,
+    answer_line_accesses, answer_owner, answer_counts, answer_search, answer_revision;
+
+#define HOW_TO_BE_EXACT                                                             \
+    "for an exact answer, build with 'typelink cc', or with -g and -O0 or -Xclang " \
+    "-disable-llvm-passes"
+
+/* An entry maker for a struct conflict. */
+cJSON *conflict_json(struct request *request, void *conflict);
+
+/* linker_acquire() for the request's program. A failed link gets `duplicates` as its error data. */
+struct linked *request_linked(struct request *request, GError **error);
+#endif
