@@ -1,13 +1,11 @@
 """Full and read-only disks, damaged databases, and indexes of other releases."""
 
 import resource
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from faults import STORAGE, add_module, crash, daemon_of, files_of, kept_files, query_database, sizes, write_module
-from harness import CLIENT
 
 
 def storage_error(project, *arguments):

@@ -186,7 +186,7 @@ void fields_record(struct recorder *recorder, const struct places *places,
                    const struct touch *touch)
 {
     /* Clang initialises a local variable by copying a private constant, which the source lacks. */
-    if (!places->count || touch->size == 0 ||
+    if (places->count <= 0 || touch->size == 0 ||
         (LLVMIsAGlobalVariable(places->base) && LLVMGetLinkage(places->base) == LLVMPrivateLinkage))
         return;
     struct clue clues[MOST_PLACES];
