@@ -15,6 +15,7 @@ struct slot {
     const struct param *param;
     cJSON *target;
     char *name, *text;
+    GStrv texts; /* of an option that may be repeated */
     gboolean flag;
 };
 
@@ -31,23 +32,32 @@ static void offer(struct options *options, const struct param *params, cJSON *ta
             continue;
         g_assert(options->count < MOST_OPTIONS);
         struct slot *slot = &options->slots[options->count];
-        *slot = (struct slot){param, target, option_name(param), NULL, false};
-        bool flag = param->kind == PARAM_FLAG;
-        options->entries[options->count++] =
-            (GOptionEntry){slot->name + strlen("--"), param->letter,
-                           .arg = flag ? G_OPTION_ARG_NONE : G_OPTION_ARG_FILENAME,
-                           .arg_data = flag ? (gpointer)&slot->flag : &slot->text};
+        *slot = (struct slot){param, target, .name = option_name(param)};
+        GOptionEntry entry = {slot->name + strlen("--"), param->letter,
+                              .arg = G_OPTION_ARG_FILENAME, .arg_data = &slot->text};
+        if (param->kind == PARAM_FLAG) {
+            entry.arg = G_OPTION_ARG_NONE;
+            entry.arg_data = &slot->flag;
+        } else if (param->kind == PARAM_WORDS || param->kind == PARAM_PATHS) {
+            entry.arg = G_OPTION_ARG_FILENAME_ARRAY;
+            entry.arg_data = &slot->texts;
+        }
+        options->entries[options->count++] = entry;
     }
 }
 
 static void store(const struct slot *slot)
 {
     guint64 count;
-    if (!slot->flag && !slot->text)
+    if (!slot->flag && !slot->text && !slot->texts)
         return;
     cJSON_DeleteItemFromObjectCaseSensitive(slot->target, slot->param->name);
     if (slot->flag)
         json_put_flag(slot->target, slot->param->name, true);
+    else if (slot->texts)
+        json_put(
+            slot->target, slot->param->name,
+            cJSON_CreateStringArray((const char *const *)slot->texts, g_strv_length(slot->texts)));
     else if (slot->param->kind == PARAM_COUNT &&
              g_ascii_string_to_unsigned(slot->text, 10, 0, G_MAXINT64, &count, NULL))
         json_put_int(slot->target, slot->param->name, MIN(count, G_MAXINT32));
@@ -75,6 +85,7 @@ static GStrv take_options(struct invocation *invocation, char **words, bool lead
         store(slot);
         g_free(slot->name);
         g_free(slot->text);
+        g_strfreev(slot->texts);
     }
     return parsed ? g_steal_pointer(&rest) : NULL;
 }
@@ -114,7 +125,7 @@ static bool put_positionals(struct invocation *invocation, char **words, GError 
 static bool takes_words(const struct command *command)
 {
     for (const struct param *param = command->params; param && param->name; param++)
-        if (param->kind == PARAM_WORDS)
+        if (param->kind == PARAM_WORDS && param->positional)
             return true;
     return false;
 }

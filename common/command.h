@@ -6,6 +6,8 @@
 
 #include "common/json.h"
 
+/* An option of the kind PARAM_PATHS or PARAM_WORDS may be repeated, and gives one element each
+ * time. */
 enum param_kind {
     PARAM_FLAG,  /* true or false */
     PARAM_COUNT, /* a whole number, not negative */
@@ -14,7 +16,7 @@ enum param_kind {
     PARAM_TYPE,   /* text that names a type */
     PARAM_PATH,   /* text that names a file */
     PARAM_PATHS,  /* an array of those; the client expands "@FILE" and "-" */
-    PARAM_WORDS,  /* an array of texts; on the command line, all the rest, options included */
+    PARAM_WORDS,  /* an array of texts; as a positional, all the rest, options included */
     PARAM_OBJECT, /* for the protocol only */
 };
 

@@ -11,7 +11,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Iterator
 
-MAY_USE = {
+MAY_USE: dict[str, set[str]] = {
     "common": set(),
     "toolchain": {"common"},
     "model": {"common"},
@@ -21,7 +21,7 @@ MAY_USE = {
     "client": {"model", "toolchain", "common"},
 }
 # The start of a library's headers, and the folders that may include them.
-LIBRARIES = {
+LIBRARIES: dict[str, set[str]] = {
     "llvm": {"worker"},
     "elfutils/": {"worker"},
     "dwarf.h": {"worker"},

@@ -72,7 +72,7 @@ def stated(entry: Node, clang: str, level: str) -> set[Fact]:
     """The accesses in the functions that the file emits."""
     dump = subprocess.check_output(command_of(entry, clang, level, "-fsyntax-only", "-Xclang", "-ast-dump=json"),
                                    cwd=entry["directory"])
-    unit, exported, private = Unit(), {""}, set()
+    unit, exported, private = Unit(), {""}, set[str]()
     for node in json.loads(dump)["inner"]:
         name = node["name"] if node["kind"] == "FunctionDecl" else ""
         unit.walk(name, node)
