@@ -192,6 +192,7 @@ static void find_holes(const struct type *type, struct layout *layout)
     }
     g_array_sort(extents, compare_extents);
     gint64 end = 0, unused = 0, open_from = UNKNOWN;
+    all_placed &= type->row.bit_size != UNKNOWN;
     bool complete = all_placed;
     EACH(const struct hole, extent, extents) {
         struct hole hole = {end, extent->bit_offset - end};

@@ -9,6 +9,7 @@
  * */
 #ifndef TL_MODEL_GRAPH_GRAPH_H
 #define TL_MODEL_GRAPH_GRAPH_H
+#include "model/graph/target.h"
 #include "model/types.h"
 
 /* Chains of types, scopes or members longer than this come only from damaged input. */
@@ -36,8 +37,16 @@ enum node_tag {
     TAG_CONST = 0x26,
     TAG_VOLATILE = 0x35,
     TAG_RESTRICT = 0x37,
+    TAG_UNSPECIFIED = 0x3b,
     TAG_RVALUE_REFERENCE = 0x42,
     TAG_ATOMIC = 0x47,
+};
+
+enum node_encoding {
+    ENCODED_COMPLEX = 0x03,
+    ENCODED_FLOAT = 0x04,
+    ENCODED_SIGNED = 0x05,
+    ENCODED_SIGNED_CHAR = 0x06,
 };
 
 /* A reader makes one for each spelling of a file. builder.h fills in the rest. */
@@ -73,9 +82,11 @@ struct node_member {
     bool bit_field;
 };
 
+/* A type; or with `value` a number of that type, in decimal; or with `value` alone a template. */
 struct template_argument {
     struct type_node *type;
     bool in_pack;
+    const char *value;
 };
 
 /* A type that is known only as text: an element of an IR struct, or a member of a module whose
@@ -109,12 +120,14 @@ struct type_node {
     const char *identifier; /* the mangled name of a C++ class */
     struct template_argument *arguments;
     unsigned argument_count;
+    bool name_lacks_arguments; /* identity.c then adds them to it */
 
     /* These are filled in by identity.c. */
     struct type_node *naming_typedef; /* of a record or enum without a name */
     struct type_node *definition;     /* of a declaration, when the graph has one too */
     const char *qualified_name;
     const char *spelled_name; /* with only the scopes that source code would write */
+    bool named;
     hash_id key, id, nameless, ir_name, spelling;
     hash_id ir_name_in_crate; /* older rustc leaves out the name of the crate that it compiles */
     struct {
@@ -122,12 +135,6 @@ struct type_node {
         hash_id target;
         unsigned flags, align;
     } as_member;
-};
-
-/* How the target aligns scalars, in bytes. */
-struct scalar_rules {
-    unsigned pointer;
-    unsigned by_size[17]; /* of an integer or a floating-point number of that many bytes */
 };
 
 typedef struct type_graph {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "model/graph/template_name.h"
+
 #define ANONYMOUS_NAMESPACE "(anonymous namespace)"
 
 enum { DEEPEST_ARGUMENT = 8 };
@@ -30,8 +32,14 @@ static const char *join(struct type_graph *graph, const struct scope *scope, con
     return graph_keep(graph, g_strconcat(scope->qualified_name, "::", name, NULL));
 }
 
+static void name_type(struct type_graph *graph, struct type_node *type);
+
 static const char *own_name(struct type_graph *graph, const struct scope *scope)
 {
+    if (scope->kind == SCOPE_TYPE && scope->type->name_lacks_arguments) {
+        name_type(graph, scope->type);
+        return scope->type->name;
+    }
     if (scope->name)
         return scope->name;
     if (scope->kind != SCOPE_TYPE)
@@ -99,8 +107,43 @@ static enum id_space name_space(const struct type_node *type)
     return type->tag == TAG_UNION ? ID_UNION_NAME : ID_RECORD_NAME;
 }
 
+/* Damaged input can nest arguments so that a name doubles at each level. */
+enum { MOST_ARGUMENT_PARTS = 1 << 12, LONGEST_NAME = 1 << 18 };
+
+/* Names the records and enums that the spelling of `type` mentions. */
+static void name_parts(struct type_graph *graph, struct type_node *type, int *budget)
+{
+    if (!type || --*budget < 0 || graph->depth > DEEPEST_TYPE)
+        return;
+    graph->depth++;
+    if (type->shape >= SHAPE_RECORD) {
+        name_type(graph, type);
+    } else {
+        name_parts(graph, type->base, budget);
+        name_parts(graph, type->owner, budget);
+        EACH_RECORD(struct node_member, part, type->members, type->member_count)
+            name_parts(graph, part->type, budget);
+    }
+    graph->depth--;
+}
+
+static void add_arguments(struct type_graph *graph, struct type_node *type)
+{
+    EACH_RECORD(const struct template_argument, argument, type->arguments, type->argument_count)
+        name_parts(graph, argument->type, &(int){MOST_ARGUMENT_PARTS});
+    g_autofree char *name = template_name(type);
+    if (strlen(name) < LONGEST_NAME)
+        type->name = g_string_chunk_insert(graph->strings, name);
+}
+
 static void name_type(struct type_graph *graph, struct type_node *type)
 {
+    if (type->named)
+        return;
+    type->named = true;
+    /* A variant of a Rust enum lists the arguments of the enum, whose name has them. */
+    if (type->name_lacks_arguments && type->name && !graph->is_rust)
+        add_arguments(graph, type);
     const char *name = type->naming_typedef ? type->naming_typedef->name : type->name;
     if (!name) {
         type->ir_name = id_of_ir_name("anon");
@@ -191,40 +234,6 @@ static hash_id hash_spelling(struct type_graph *graph, struct type_node *type)
     return type->spelling = hash;
 }
 
-/* In bytes. Debug info has only the alignments that the source asks for, so the rest follows from
- * the scalar at the end of the typedefs, qualifiers and arrays:
- *
- *     typedef int wide __attribute__((aligned(16)));
- *     const wide a[2];     16: the largest that is asked for on the way
- *     _Complex double b;    8: as one half of it
- *     struct point c;       0: a record's may be known only to another module
- */
-static unsigned natural_align(struct type_graph *graph, struct type_node *type)
-{
-    unsigned asked = 0;
-    for (int depth = 0; type && depth < DEEPEST_TYPE; depth++, type = type->base) {
-        if (type->shape == SHAPE_RECORD)
-            return asked;
-        asked = MAX(asked, type->align);
-        const struct type_node *atomic = type->tag == TAG_ATOMIC ? node_bare(type) : NULL;
-        if (atomic && atomic->bit_size > 8 &&
-            atomic->bit_size <= 128) /* rounded up to a power of 2 */
-            asked = MAX(asked, 1U << g_bit_storage(atomic->bit_size / 8 - 1));
-        if (type->vector)
-            return MAX(asked, type->bit_size / 8);
-        if (type->shape == SHAPE_POINTER)
-            return MAX(asked, graph->scalars.pointer);
-        if (type->shape == SHAPE_BASIC || type->shape == SHAPE_ENUM)
-            break;
-    }
-    if (!type || type->bit_size < 8)
-        return MAX(asked, 1);
-    const char *name = type->name && type->shape == SHAPE_BASIC ? type->name : "";
-    bool is_complex = strcasestr(name, "complex");
-    unsigned bits = MIN(type->bit_size >> is_complex, strstr(name, "_BitInt") ? 64 : 128);
-    return MAX(asked, graph->scalars.by_size[(bits + 7) / 8]);
-}
-
 struct member_record identity_member(struct type_graph *graph, const struct node_member *member)
 {
     struct member_record record = {
@@ -235,7 +244,7 @@ struct member_record identity_member(struct type_graph *graph, const struct node
     if (!type->as_member.known) {
         struct type_node *target = node_target(type, &type->as_member.flags);
         type->as_member.target = target ? identity_key(graph, target) : 0;
-        type->as_member.align = natural_align(graph, type);
+        type->as_member.align = natural_align(&graph->scalars, type);
         type->as_member.known = true;
     }
     record.target = type->as_member.target;

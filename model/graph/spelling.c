@@ -21,11 +21,21 @@ static void append_word(GString *text, const char *word)
     g_string_append(text, word);
 }
 
+/* Clang writes a function type as "int (char)". */
+static const char *gap_between(const struct speller *speller, const GString *before,
+                               const GString *after)
+{
+    bool apart = speller->style & SPELL_CXX && after->str[0] == '(' && before->len &&
+                 !strchr("*&", before->str[before->len - 1]);
+    return apart ? " " : "";
+}
+
 static void spell_whole(struct speller *speller, struct type_node *type, GString *out)
 {
     g_autoptr(GString) before = g_string_new(NULL), after = g_string_new(NULL);
     spell(speller, type, before, after);
-    g_string_append_printf(out, "%s%s", before->str, after->str);
+    g_string_append_printf(out, "%s%s%s", before->str, gap_between(speller, before, after),
+                           after->str);
 }
 
 static void spell_tagged(const struct speller *speller, const struct type_node *type,
@@ -34,7 +44,8 @@ static void spell_tagged(const struct speller *speller, const struct type_node *
     /* One module may declare as a class what another defines as a struct. */
     enum type_kind kind = node_kind(type) == TYPE_CLASS ? TYPE_STRUCT : node_kind(type);
     const char *name = type->spelled_name ? type->spelled_name : "{...}";
-    bool implied = kind == TYPE_STRUCT && speller->style & SPELL_NO_STRUCT;
+    bool implied =
+        speller->style & SPELL_CXX || (kind == TYPE_STRUCT && speller->style & SPELL_NO_STRUCT);
     if (!implied && !(type->flags & TYPE_TYPEDEF_NAMED) && name_is_plain(name))
         append_word(before, type_kind_name(kind));
     append_word(before, name);
@@ -66,20 +77,43 @@ static const char *qualifier(const struct type_node *type)
     }
 }
 
-/* The shape that decides where a qualifier or a star goes. */
+/* The node that decides where a qualifier or a star goes. */
+static struct type_node *visible(const struct speller *speller, struct type_node *type)
+{
+    return node_unqualified(speller->style & SPELL_RESOLVED ? node_bare(type) : type);
+}
+
 static enum shape visible_shape(const struct speller *speller, struct type_node *type)
 {
-    if (speller->style & SPELL_RESOLVED)
-        type = node_bare(type);
-    type = node_unqualified(type);
+    type = visible(speller, type);
     return type && !type->vector ? type->shape : SHAPE_BASIC;
 }
 
+/* Whether `type`, or the element of an array, has the qualifier already. */
+static bool shows_qualifier(const struct speller *speller, const struct type_node *type,
+                            unsigned tag)
+{
+    for (int depth = 0; type && depth < DEEPEST_TYPE; depth++, type = type->base) {
+        if (type->tag == tag)
+            return true;
+        if (type->shape != SHAPE_QUALIFIED && type->shape != SHAPE_ARRAY &&
+            (type->shape != SHAPE_TYPEDEF || !(speller->style & SPELL_RESOLVED)))
+            break;
+    }
+    return false;
+}
+
+/* A qualifier on an array is one on its elements: with `typedef char *names[2]`, `const names` is
+ * `char *const[2]`. */
 static void spell_qualified(struct speller *speller, const struct type_node *type, GString *before,
                             GString *after)
 {
-    const char *word = qualifier(type);
-    bool follows = visible_shape(speller, type->base) == SHAPE_POINTER;
+    const char *word = shows_qualifier(speller, type->base, type->tag) ? NULL : qualifier(type);
+    struct type_node *element = type->base;
+    for (int depth = 0; depth < DEEPEST_TYPE && visible_shape(speller, element) == SHAPE_ARRAY;
+         depth++)
+        element = visible(speller, element)->base;
+    bool follows = visible_shape(speller, element) == SHAPE_POINTER;
     if (word && !follows)
         append_word(before, word);
     spell(speller, type->base, before, after);
@@ -119,12 +153,12 @@ static void spell_dimensions(const struct type_node *type, GString *after)
 
 static void spell_parameters(struct speller *speller, const struct type_node *type, GString *after)
 {
-    g_string_append(after, type->member_count > 1 ? "(" : "(void");
+    g_string_append(after, type->member_count > 1 || speller->style & SPELL_CXX ? "(" : "(void");
     for (unsigned i = 1; i < type->member_count; i++) {
         g_string_append(after, i > 1 ? ", " : "");
         if (type->members[i].type)
             spell_whole(speller, type->members[i].type, after);
-        else if (i > 1)
+        else if (i > 1 || speller->style & SPELL_CXX)
             g_string_append(after, "...");
     }
     g_string_append_c(after, ')');
@@ -163,9 +197,12 @@ char *spell_declaration(struct type_node *type, const char *name, unsigned style
 {
     GString *before = g_string_new(NULL);
     g_autoptr(GString) after = g_string_new(NULL);
-    spell(&(struct speller){style, 0}, type, before, after);
+    struct speller speller = {style, 0};
+    spell(&speller, type, before, after);
     if (name)
         append_word(before, name);
+    else
+        g_string_append(before, gap_between(&speller, before, after));
     return g_string_free(g_string_append(before, after->str), false);
 }
 

@@ -6,6 +6,8 @@
 enum spelling_style {
     SPELL_RESOLVED = 1 << 0,  /* each typedef gives way to what it stands for */
     SPELL_NO_STRUCT = 1 << 1, /* as C++ names a class */
+    SPELL_CXX = 1 << 2,       /* with no "struct", "union" or "enum", and no "(void)" */
+    SPELL_AS_ARGUMENT = SPELL_RESOLVED | SPELL_CXX,
 };
 
 /* New: the declaration of `name`, such as "int (*name)[4]"; with NULL, the type alone. */

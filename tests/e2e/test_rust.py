@@ -103,3 +103,15 @@ def test_versions_of_a_crate_differ_but_do_not_conflict(project):
     assert "the value of 'Empty' changed from 0 to 1" in changed["geo::Shape"]
     add_crate(project, LIBRARY, "older.bc")
     assert project("conflicts")["conflicts"] == []
+
+
+def test_a_tag_may_be_negative_or_wide(project):
+    add_crate(project, """
+        #[repr(i8)] pub enum Slope { Down(u8) = -100, Up(u16) = 100 }
+        #[repr(u128)] pub enum Reach { Short(u8) = 1, Long(u8) = u128::MAX }
+        #[no_mangle] pub static SLOPE: Slope = Slope::Down(5);
+        #[no_mangle] pub static REACH: Reach = Reach::Long(6);
+    """)
+    tags = {member["name"]: int(member["value"]) for name in ("Slope", "Reach") for member in project.show(name)["members"][1:]}
+    assert tags == {"Down": -100, "Up": 100, "Short": 1, "Long": 2**128 - 1}
+    assert "Down" in project.text("global", "SLOPE") and "Long" in project.text("global", "REACH")

@@ -183,7 +183,9 @@ static const struct node_member *chosen_variant(struct decoder *decoder,
                 decoder_holds_bits(decoder, bit + tag->bit_offset, tag->bit_size)
             ? image_read_bits(decoder->image, bit + tag->bit_offset, tag->bit_size).constant
             : NULL;
-    g_autofree char *digits = number ? integer_digits(decoder->target, number, false) : NULL;
+    const struct type_node *scalar = node_bare(tag->type);
+    bool is_signed = scalar && scalar->encoding == ENCODED_SIGNED;
+    g_autofree char *digits = number ? integer_digits(decoder->target, number, is_signed) : NULL;
     EACH_RECORD(const struct node_member, member, record->members, record->member_count) {
         if (member->kind == MEMBER_VARIANT && !member->value)
             fallback = member;

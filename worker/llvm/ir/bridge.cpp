@@ -33,6 +33,12 @@ Metadata *part_of(const DIType &type, di_field part)
         return type.getRawScope();
     case DI_NAME:
         return type.getRawName();
+#if LLVM_VERSION_MAJOR >= 21
+    case DI_SIZE:
+        return type.getRawSizeInBits();
+    case DI_OFFSET:
+        return type.getRawOffsetInBits();
+#endif
     default:
         return nullptr;
     }
@@ -165,6 +171,22 @@ Metadata *either(di_field part, di_field first, Metadata *if_first, di_field sec
     return part == second ? if_second : nullptr;
 }
 
+template <typename Range> Metadata *bound_of(const Range &range, di_field part)
+{
+    return either(part, DI_LOWER_BOUND, range.getRawLowerBound(), DI_UPPER_BOUND,
+                  range.getRawUpperBound());
+}
+
+#if LLVM_VERSION_MAJOR >= 21
+Metadata *part_of(const DISubrangeType &range, di_field part)
+{
+    if (part == DI_LOWER_BOUND || part == DI_UPPER_BOUND)
+        return bound_of(range, part);
+    return part == DI_TYPE ? range.getRawBaseType()
+                           : part_of(static_cast<const DIType &>(range), part);
+}
+#endif
+
 Metadata *part_of(const Metadata &node, di_field part)
 {
     if (const auto *type = dyn_cast<DIDerivedType>(&node))
@@ -181,14 +203,18 @@ Metadata *part_of(const Metadata &node, di_field part)
         return either(part, DI_ELEMENTS, type->getRawTypeArray());
     if (const auto *block = dyn_cast<DILexicalBlockBase>(&node))
         return either(part, DI_FILE, block->getRawFile(), DI_SCOPE, block->getRawScope());
-    if (const auto *type = dyn_cast<DIBasicType>(&node))
-        return part_of(static_cast<const DIType &>(*type), part);
+#if LLVM_VERSION_MAJOR >= 21
+    if (const auto *range = dyn_cast<DISubrangeType>(&node))
+        return part_of(*range, part);
+#endif
+    if (const auto *type = dyn_cast<DIType>(&node))
+        return part_of(*type, part);
     if (const auto *space = dyn_cast<DINamespace>(&node))
         return either(part, DI_SCOPE, space->getRawScope(), DI_NAME, space->getRawName());
     if (const auto *parameter = dyn_cast<DITemplateParameter>(&node))
         return part_of(*parameter, part);
     if (const auto *range = dyn_cast<DISubrange>(&node))
-        return either(part, DI_COUNT, range->getRawCountNode());
+        return part == DI_COUNT ? range->getRawCountNode() : bound_of(*range, part);
     if (const auto *use = dyn_cast<DIImportedEntity>(&node))
         return either(part, DI_SCOPE, use->getRawScope(), DI_ENTITY, use->getRawEntity());
     if (const auto *global = dyn_cast<DIGlobalVariableExpression>(&node))
@@ -204,6 +230,14 @@ di_record_kind kind_of(const DbgVariableRecord &record)
     if (record.getType() == DbgVariableRecord::LocationType::Declare)
         return DI_DECLARE;
     return record.isDbgAssign() ? DI_ASSIGN : DI_VALUE;
+}
+
+void write_digits(const APInt &value, bool is_signed, di_digits *digits)
+{
+    SmallString<sizeof digits->text> text;
+    value.toString(text, 10, is_signed);
+    size_t length = std::min(text.size(), sizeof digits->text - 1);
+    *std::copy_n(text.begin(), length, digits->text) = '\0';
 }
 
 } // namespace
@@ -279,11 +313,24 @@ unsigned di_parameter_number(di_node variable)
 
 void di_enumerator_value(di_node enumerator, di_digits *digits)
 {
-    SmallString<sizeof digits->text> text;
+    *digits->text = '\0';
     if (const auto *node = as<DIEnumerator>(enumerator))
-        node->getValue().toString(text, 10, !node->isUnsigned());
-    size_t length = std::min(text.size(), sizeof digits->text - 1);
-    *std::copy_n(text.begin(), length, digits->text) = '\0';
+        write_digits(node->getValue(), !node->isUnsigned(), digits);
+}
+
+void di_integer_value(di_node constant, unsigned bits, bool is_signed, di_digits *digits)
+{
+    *digits->text = '\0';
+    if (const auto *number = dyn_cast_or_null<ConstantInt>(unwrap(di_constant(constant)))) {
+        bool narrower = bits && bits < number->getBitWidth();
+        write_digits(narrower ? number->getValue().trunc(bits) : number->getValue(), is_signed,
+                     digits);
+    }
+}
+
+unsigned di_runtime_language(di_node record)
+{
+    return as<DICompositeType>(record) ? as<DICompositeType>(record)->getRuntimeLang() : 0;
 }
 
 const char *di_language(di_node unit)

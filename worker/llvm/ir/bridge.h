@@ -36,6 +36,10 @@ enum di_field {
     DI_IMPORTS,
     DI_ENTITY, /* what an import names; the variable of a global's expression */
     DI_COUNT,
+    DI_LOWER_BOUND,
+    DI_UPPER_BOUND,
+    DI_SIZE, /* of a type or member, in the versions of LLVM where it need not be a number */
+    DI_OFFSET,
     DI_PARTS,
 };
 
@@ -68,6 +72,10 @@ struct di_digits {
     char text[160];
 };
 void di_enumerator_value(di_node enumerator, struct di_digits *digits);
+/* The low `bits` of an integer constant, or with 0 all of them. Empty for any other node. */
+void di_integer_value(di_node constant, unsigned bits, bool is_signed, struct di_digits *digits);
+/* DWARF's number for the language whose run time lays the record out, or 0. */
+unsigned di_runtime_language(di_node record);
 
 /* DWARF's name for a unit's language, such as "DW_LANG_C11" or "DW_LNAME_C"; empty when unknown. */
 const char *di_language(di_node unit);

@@ -7,6 +7,7 @@
 #include "worker/llvm/scan/source.h"
 
 #define BASE_SUFFIX ".base"
+#define FRAME_SUFFIX ".Frame"
 
 static hash_id hash_element(struct scan *scan, LLVMTypeRef type)
 {
@@ -44,6 +45,11 @@ static void name_struct(struct scan *scan, struct ir_struct *ir)
                     g_str_has_prefix(stem, "union.");
     ir->bare = prefixed ? strchr(stem, '.') + 1 : stem;
     ir->ir_name = id_of_ir_name(ir->bare);
+    if (!prefixed && g_str_has_suffix(stem, FRAME_SUFFIX)) { /* of a coroutine */
+        g_autofree char *described =
+            g_strdup_printf("%.*s.coro_frame_ty", (int)(strlen(stem) - strlen(FRAME_SUFFIX)), stem);
+        ir->ir_name = id_of_ir_name(described);
+    }
 }
 
 static struct ir_struct *note_struct(struct scan *scan, LLVMTypeRef type)

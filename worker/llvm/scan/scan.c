@@ -26,17 +26,6 @@ struct source_file *scan_file(struct scan *scan, di_node file)
     return builder_hold_file(&scan->builder, scan_file_unheld(scan, file));
 }
 
-static struct scalar_rules scalar_rules_of(LLVMContextRef context, LLVMTargetDataRef layout)
-{
-    struct scalar_rules rules = {.pointer = LLVMPointerSize(layout)};
-    for (unsigned bytes = 1; bytes < 16; bytes++)
-        rules.by_size[bytes] =
-            LLVMABIAlignmentOfType(layout, LLVMIntTypeInContext(context, 8 * bytes));
-    rules.by_size[12] = rules.by_size[4]; /* the long double of 32-bit x86 */
-    rules.by_size[16] = LLVMABIAlignmentOfType(layout, LLVMFP128TypeInContext(context));
-    return rules;
-}
-
 void scan_open(struct scan *scan, LLVMModuleRef module, const char *folder,
                struct batch_memory *memory)
 {
@@ -58,7 +47,7 @@ void scan_open(struct scan *scan, LLVMModuleRef module, const char *folder,
         .ir_struct_list = g_ptr_array_new(),
         .seen_constants = id_table_new(NULL),
     };
-    scan->graph->scalars = scalar_rules_of(scan->context, scan->layout);
+    scan->graph->scalars = scalar_rules_for(LLVMGetTarget(module), LLVMPointerSize(scan->layout));
     builder_init(&scan->builder, scan->graph, folder, memory);
 }
 

@@ -83,14 +83,57 @@ static struct type_node *type_part(struct scan *scan, di_node node)
     return scan_type(scan, di_part(node, DI_TYPE));
 }
 
+/* A size, offset or bound: a constant, or an expression that is only one. */
+static bool read_number(di_node node, long long *number)
+{
+    size_t count;
+    const guint64 *operations = di_operations(node, &count);
+    if (count != 2 || (operations[0] != DW_OP_constu && operations[0] != DW_OP_consts))
+        return di_number(node, number);
+    *number = (long long)operations[1];
+    return true;
+}
+
+/* LLVM's C API gives 0 as the `plain` value of what is left to the run time. */
+static gint64 read_bits(di_node node, enum di_field part, guint64 plain)
+{
+    di_node given = plain ? NULL : di_part(node, part);
+    long long number = (long long)plain;
+    return !given || read_number(given, &number) ? bits_or_unknown(number) : UNKNOWN;
+}
+
+static gint64 read_count(di_node range)
+{
+    long long count, lower, upper;
+    if (read_number(di_part(range, DI_COUNT), &count))
+        return count;
+    if (!read_number(di_part(range, DI_LOWER_BOUND), &lower) ||
+        !read_number(di_part(range, DI_UPPER_BOUND), &upper))
+        return UNKNOWN;
+    return upper < lower ? 0 : bits_or_unknown((guint64)upper - (guint64)lower + 1);
+}
+
+/* In decimal, as a value of `type`; NULL unless it is an integer. */
+static const char *read_value(struct scan *scan, di_node constant, di_node type)
+{
+    for (int depth = 0; !di_encoding(type) && di_part(type, DI_TYPE) && depth < DEEPEST_TYPE;
+         depth++)
+        type = di_part(type, DI_TYPE);
+    unsigned encoding = di_encoding(type);
+    struct di_digits digits;
+    di_integer_value(constant, encoding ? LLVMDITypeGetSizeInBits(type) : 0,
+                     encoding == ENCODED_SIGNED || encoding == ENCODED_SIGNED_CHAR, &digits);
+    return *digits.text ? g_string_chunk_insert(scan->graph->strings, digits.text) : NULL;
+}
+
 static struct node_member read_member(struct scan *scan, di_node node)
 {
     LLVMDIFlags flags = LLVMDITypeGetFlags(node);
     struct node_member member = {
         .name = di_text(node, DI_NAME),
         .type = type_part(scan, node),
-        .bit_offset = bits_or_unknown(LLVMDITypeGetOffsetInBits(node)),
-        .bit_size = bits_or_unknown(LLVMDITypeGetSizeInBits(node)),
+        .bit_offset = read_bits(node, DI_OFFSET, LLVMDITypeGetOffsetInBits(node)),
+        .bit_size = read_bits(node, DI_SIZE, LLVMDITypeGetSizeInBits(node)),
         .align = LLVMDITypeGetAlignInBits(node) / 8,
         .bit_field = flags & LLVMDIFlagBitField,
     };
@@ -123,10 +166,7 @@ static void read_variants(struct scan *scan, di_node part, GArray *members)
         member.kind = MEMBER_VARIANT;
         if (member.type)
             member.type->flags |= TYPE_VARIANT;
-        LLVMValueRef value = di_constant(di_part(variant.node, DI_EXTRA));
-        if (value && LLVMIsAConstantInt(value) && LLVMGetIntTypeWidth(LLVMTypeOf(value)) <= 64)
-            member.value =
-                graph_keep(scan->graph, g_strdup_printf("%llu", LLVMConstIntGetZExtValue(value)));
+        member.value = read_value(scan, di_part(variant.node, DI_EXTRA), di_part(tag, DI_TYPE));
         g_array_append_val(members, member);
     }
 }
@@ -164,8 +204,7 @@ static struct node_member read_simple_element(struct scan *scan, const struct ty
     if (type->shape == SHAPE_FUNCTION) {
         member.type = scan_type(scan, element);
     } else if (type->shape == SHAPE_ARRAY) {
-        long long count;
-        member.bit_size = di_number(di_part(element, DI_COUNT), &count) ? count : UNKNOWN;
+        member.bit_size = read_count(element);
     } else {
         member.kind = MEMBER_ENUMERATOR;
         member.bit_offset = member.bit_size = UNKNOWN;
@@ -176,6 +215,16 @@ static struct node_member read_simple_element(struct scan *scan, const struct ty
             member.value = g_string_chunk_insert(scan->graph->strings, digits.text);
     }
     return member;
+}
+
+/* Where Objective-C's run time places the variables of a class, debug info puts each in byte 0. */
+static void forget_runtime_offsets(GArray *members)
+{
+    EACH(const struct node_member, member, members)
+        if (member->bit_offset >= 8)
+            return;
+    for (guint i = 1; i < members->len; i++)
+        g_array_index(members, struct node_member, i).bit_offset = UNKNOWN;
 }
 
 static void read_elements(struct scan *scan, struct type_node *type)
@@ -189,6 +238,10 @@ static void read_elements(struct scan *scan, struct type_node *type)
             g_array_append_val(members, member);
         }
     }
+    unsigned runtime = di_runtime_language(type->origin);
+    if (type->shape == SHAPE_RECORD &&
+        (runtime == DW_LANG_ObjC || runtime == DW_LANG_ObjC_plus_plus))
+        forget_runtime_offsets(members);
     node_set_members(scan->graph, type, members);
 }
 
@@ -217,6 +270,8 @@ static enum shape shape_of(LLVMMetadataKind kind, unsigned tag)
 
 static const char *basic_name(const struct type_node *type)
 {
+    if (!type->name && type->tag == DW_TAG_string_type)
+        return "string";
     if (g_strcmp0(type->name, "_Bool") == 0)
         return "bool"; /* so that C and C++ agree on a shared header */
     if (g_strcmp0(type->name, "complex") != 0 || type->encoding != DW_ATE_complex_float ||
@@ -227,30 +282,38 @@ static const char *basic_name(const struct type_node *type)
     return type->bit_size == 128 ? "_Complex double" : "_Complex long double";
 }
 
-/* Appends to the type's arguments, or with none allocated yet only counts them. */
-static void list_arguments(struct scan *scan, struct type_node *type, di_node parameters,
-                           bool in_pack)
+/* False when some argument is neither a type, a template nor an integer. */
+static bool list_arguments(struct scan *scan, di_node parameters, bool in_pack, GArray *arguments)
 {
+    bool all = true;
     EACH_OPERAND(parameter, parameters) {
-        struct type_node *argument = type_part(scan, parameter.node);
-        if (argument && type->arguments)
-            type->arguments[type->argument_count] = (struct template_argument){argument, in_pack};
-        type->argument_count += argument != NULL;
-        if (!argument && !in_pack)
-            list_arguments(scan, type, di_part(parameter.node, DI_EXTRA), true);
+        LLVMMetadataKind kind = di_kind(parameter.node);
+        di_node extra = di_part(parameter.node, DI_EXTRA);
+        struct template_argument argument = {type_part(scan, parameter.node), in_pack, NULL};
+        if (di_kind(extra) == LLVMMDTupleMetadataKind && !in_pack) {
+            all &= list_arguments(scan, extra, true, arguments);
+            continue;
+        }
+        argument.value =
+            di_string(extra) ?: read_value(scan, extra, di_part(parameter.node, DI_TYPE));
+        all &= argument.value || kind == LLVMDITemplateTypeParameterMetadataKind;
+        g_array_append_val(arguments, argument);
     }
+    return all;
 }
 
 static void read_arguments(struct scan *scan, struct type_node *type)
 {
     di_node parameters = di_part(type->origin, DI_TEMPLATE_PARAMETERS);
-    source_visit(scan, parameters);
-    list_arguments(scan, type, parameters, false);
-    if (!type->argument_count)
+    if (!di_count(parameters))
         return;
-    type->arguments = GRAPH_NEW(scan->graph, struct template_argument, type->argument_count);
-    type->argument_count = 0;
-    list_arguments(scan, type, parameters, false);
+    source_visit(scan, parameters);
+    GArray *arguments = ARRAY_OF(struct template_argument);
+    /* As with -gsimple-template-names. */
+    type->name_lacks_arguments = list_arguments(scan, parameters, false, arguments) && type->name &&
+                                 !strchr(type->name, '<');
+    type->argument_count = arguments->len;
+    type->arguments = graph_keep(scan->graph, g_array_free(arguments, false));
 }
 
 static void read_type(struct scan *scan, struct type_node *type)
@@ -259,8 +322,11 @@ static void read_type(struct scan *scan, struct type_node *type)
     type->tag = LLVMGetDINodeTag(type->origin);
     type->shape = shape_of(LLVMGetMetadataKind(type->origin), type->tag);
     type->name = di_text(type->origin, DI_NAME);
-    type->bit_size = bits_or_unknown(LLVMDITypeGetSizeInBits(type->origin));
+    type->bit_size = read_bits(type->origin, DI_SIZE, LLVMDITypeGetSizeInBits(type->origin));
     type->align = LLVMDITypeGetAlignInBits(type->origin) / 8;
+    /* A struct that LLVM made up for a coroutine's frame has the alignment that LLVM prefers. */
+    if (flags & LLVMDIFlagArtificial && di_is_type(di_part(type->origin, DI_SCOPE)))
+        type->align = 0;
     type->vector = flags & LLVMDIFlagVector;
     type->base = type_part(scan, type->origin);
     if (type->shape == SHAPE_FUNCTION)
