@@ -28,7 +28,7 @@ endif
 LLVM_MAJOR = $(call once,LLVM_MAJOR,$(LLVM_CONFIG) --version 2>/dev/null | cut -d. -f1)
 LLVM_INCLUDE = $(call once,LLVM_INCLUDE,$(LLVM_CONFIG) --includedir)
 BASE_PACKAGES := glib-2.0 libcjson libxxhash
-DAEMON_PACKAGES := libuv sqlite3
+DAEMON_PACKAGES := libuv sqlite3 libelf
 INCLUDES = $(call once,INCLUDES,pkg-config --cflags-only-I $(BASE_PACKAGES) $(DAEMON_PACKAGES))
 BASE_LIBS = $(shell pkg-config --libs $(BASE_PACKAGES)) -liberty -lm
 DAEMON_LIBS = $(shell pkg-config --libs $(DAEMON_PACKAGES))

@@ -3,6 +3,10 @@
 
 #define PROGRAM_NAME_PARAM \
     {"name", PARAM_TEXT, "NAME", "the program's name", .positional = true, .required = true}
+#define EXPORT_PARAMS                                                                         \
+    {"exported", PARAM_FLAG, .help = "only what is exported, and the types that it reaches"}, \
+        {"headers", PARAM_PATHS, "DIR",                                                       \
+         .help = "the public headers; types defined elsewhere are opaque"}
 #define NAME_PARAM {"name", PARAM_TEXT, .required = true}
 #define FILE_PARAM {"file", .kind = PARAM_TEXT}
 
@@ -98,18 +102,28 @@ const struct command commands[] = {
      "global. Anything else is a note. The exit status is 1 when there is an error.",
      "typelink conflicts --errors",
      .params = PARAMS({"errors", PARAM_FLAG, .help = "leave out the notes"}, WINDOW_PARAMS)},
-    {"snapshot", "Write the layouts to a file that is fit to commit",
-     "The file is sorted, and has no paths or line numbers. 'typelink diff' compares with it.",
-     "typelink snapshot -o types.json", .params = PARAMS(OUTPUT_PARAM("the file to write"))},
-    {.name = "layouts"},
-    {"diff", "Compare the layouts of two snapshots or indexes",
+    {"snapshot", "Write the layouts, or a library's interface, to a file that is fit to commit",
+     "The file is sorted, and has no paths or line numbers. 'typelink diff' compares with it. "
+     "With\n"
+     "--exported it has the exported functions and variables, and only the types that they reach.",
+     "typelink snapshot -o types.json",
+     .params = PARAMS({"file", PARAM_PATH, "LIBRARY",
+                       "a native file to describe instead of this index", .positional = true},
+                      OUTPUT_PARAM("the file to write"), EXPORT_PARAMS)},
+    {"layouts", .params = PARAMS(EXPORT_PARAMS, {"private", .kind = PARAM_FLAG})},
+    {"diff", "Compare the layouts or the exports of two builds",
      "A changed size, alignment, offset, member type or enumerator value is breaking, and so is a\n"
-     "removed member. The exit status is 1 when there is a breaking change.",
+     "removed member. With --exported, an exported snapshot or a native file, breaking is what "
+     "makes\n"
+     "an old caller misbehave. The exit status is 1 when there is a breaking change.",
      "typelink diff types.json",
      .params =
-         PARAMS({"old", PARAM_PATH, "OLD", "a snapshot file or an index folder", .positional = true,
-                 .required = true},
-                {"new", PARAM_PATH, "NEW", "the same; by default this index", .positional = true})},
+         PARAMS({"old", PARAM_PATH, "OLD", "a snapshot file, an index folder or a native file",
+                 .positional = true, .required = true},
+                {"new", PARAM_PATH, "NEW", "the same; by default this index", .positional = true},
+                EXPORT_PARAMS,
+                {"ignore", PARAM_WORDS, "GLOB",
+                 .help = "leave out a type, symbol, Type.member or enumerator; @FILE lists them"})},
     {"sql", "Query the index in SQL, read-only",
      "The tables are types, members, holes, definitions, typedefs, type_modules, uses, globals,\n"
      "accesses, modules, programs and symbols. 'SELECT sql FROM sqlite_master' shows their "

@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <libiberty/demangle.h>
+#include <stdlib.h>
 #include <string.h>
 
 char *name_last_part(const char *name)
@@ -51,4 +52,30 @@ char *demangle(const char *symbol, bool with_parameters)
     char *name =
         cplus_demangle(symbol, DMGL_AUTO | DMGL_ANSI | (with_parameters ? DMGL_PARAMS : 0));
     return name ? name : g_strdup(symbol);
+}
+
+bool is_structor(const char *symbol)
+{
+    return g_str_has_prefix(symbol, "_ZN") &&
+           (is_gnu_v3_mangled_ctor(symbol) || is_gnu_v3_mangled_dtor(symbol));
+}
+
+bool is_made_by_compiler(const char *symbol)
+{
+    return g_str_has_prefix(symbol, "_ZT") || g_str_has_prefix(symbol, "_ZG");
+}
+
+unsigned mangled_parameter_count(const char *symbol)
+{
+    void *memory = NULL;
+    const struct demangle_component *part =
+        cplus_demangle_v3_components(symbol, DMGL_PARAMS, &memory);
+    /* A typed name has the function's type on its right, and that the list of parameters. */
+    part = part && part->type == DEMANGLE_COMPONENT_TYPED_NAME ? part->u.s_binary.right : NULL;
+    part = part && part->type == DEMANGLE_COMPONENT_FUNCTION_TYPE ? part->u.s_binary.right : NULL;
+    unsigned count = 0;
+    for (; part && part->type == DEMANGLE_COMPONENT_ARGLIST; part = part->u.s_binary.right)
+        count += part->u.s_binary.left ? 1 : 0;
+    free(memory);
+    return count;
 }

@@ -19,4 +19,12 @@ bool name_is_plain(const char *name);
 
 /* A new string: the source name, or a copy of `symbol` when it is not mangled. */
 char *demangle(const char *symbol, bool with_parameters);
+
+/* Whether a C++ symbol is a constructor or a destructor, of which a class has several forms. */
+bool is_structor(const char *symbol);
+/* Whether it is a vtable, a thunk, a guard variable or the like, which no source declares. */
+bool is_made_by_compiler(const char *symbol);
+
+/* How many parameters a mangled name lists. A "..." counts as one. */
+unsigned mangled_parameter_count(const char *symbol);
 #endif

@@ -26,6 +26,8 @@ enum comdat_choice { COMDAT_FIRST, COMDAT_LARGEST, COMDAT_ALL };
 enum symbol_flag {
     SYMBOL_DEFINED = 1 << 0,
     SYMBOL_REFERENCED = 1 << 1, /* by something in its own module */
+    SYMBOL_THREAD_LOCAL = 1 << 2,
+    SYMBOL_ACCESSED = 1 << 3, /* a declaration that its module calls, reads or writes */
 };
 
 /* Private symbols and LLVM's own ("llvm.*") have no record. */

@@ -78,6 +78,13 @@ void object_free(struct build_object *object)
     g_free(object);
 }
 
+bool is_compiled_file(const char *path)
+{
+    g_autoptr(build_object) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? object_at(path) : NULL;
+    return file && file->format != FORMAT_OTHER && file->format != FORMAT_TEXT;
+}
+
 bool object_is_member(const struct build_object *object)
 {
     return object->offset > 0;

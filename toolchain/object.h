@@ -23,6 +23,9 @@ struct build_object *object_at(const char *path);
 void object_free(struct build_object *object);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(build_object, object_free)
 
+/* Whether it is a regular file of bitcode, an object, a linked file or an archive. */
+bool is_compiled_file(const char *path);
+
 bool object_is_member(const struct build_object *object);
 
 /* A GPtrArray that owns a struct build_object for each member. Fails with ERROR_INPUT. */

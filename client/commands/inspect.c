@@ -1,12 +1,12 @@
 /* global, verify and opcodes. */
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "client/action.h"
+#include "client/scratch.h"
 #include "client/value.h"
 
-enum { FUNCTION_WIDTH = 40, MOST_OPEN_FOLDERS = 8 };
+enum { FUNCTION_WIDTH = 40 };
 
 static void print_value(const cJSON *global, bool folding)
 {
@@ -72,25 +72,13 @@ static void print_problems(const cJSON *result, G_GNUC_UNUSED const cJSON *param
         printf("no problems in %d module%s\n", (int)modules, plural(modules));
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
-                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *place)
-{
-    return remove(path);
-}
-
 /* Files can be checked where there is no index, by the daemon of an empty one that is then gone. */
 static GString *call_verify(struct session *usual, const cJSON *params, GError **error)
 {
     if (!json_get(params, "paths") || g_file_test(usual->index, G_FILE_TEST_EXISTS))
         return session_call_text(usual, "verify", params, error);
-    g_autofree char *folder = g_dir_make_tmp("typelink-verify-XXXXXX", error);
-    if (!folder)
-        return NULL;
-    g_autoptr(session) brief = session_new(folder, false);
-    GString *result = session_call_text(brief, "verify", params, error);
-    session_stop(brief, false, NULL);
-    nftw(folder, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-    return result;
+    g_autoptr(scratch_index) scratch = scratch_index_new(error);
+    return scratch ? session_call_text(scratch->session, "verify", params, error) : NULL;
 }
 
 static void print_opcodes(const cJSON *result, const cJSON *params)

@@ -3,107 +3,136 @@
 #include <stdio.h>
 
 #include "client/guard/guard.h"
+#include "client/guard/side.h"
 #include "client/show/describe.h"
 #include "common/error.h"
 #include "common/path.h"
 #include "model/snapshot/diff.h"
 
-static struct snapshot *fetch(struct session *session, const cJSON *params, cJSON *notes,
-                              GError **error)
+static void put_notes(cJSON *result, const struct diff_side *side)
 {
-    g_autoptr(cJSON) narrowed = cJSON_CreateObject();
-    if (json_has(params, "program"))
-        json_put_text(narrowed, "program", json_text(params, "program"));
-    g_autoptr(cJSON) result = session_call(session, "layouts", narrowed, error);
     const cJSON *note;
-    cJSON_ArrayForEach(note, json_get(result, "notes"))
-        cJSON_AddItemToArray(notes, cJSON_Duplicate(note, false));
-    return result ? snapshot_from_json(json_get(result, "snapshot"), error) : NULL;
-}
-
-/* Takes `result`, which may be NULL. */
-static GString *result_text(cJSON *result, const cJSON *notes)
-{
-    if (!result)
-        return NULL;
-    const cJSON *note;
-    cJSON_ArrayForEach(note, notes) {
+    cJSON_ArrayForEach(note, side->notes) {
         cJSON *list = json_get(result, "notes");
         cJSON_AddItemToArray(list ? list : json_put_array(result, "notes"),
                              cJSON_Duplicate(note, false));
     }
+}
+
+static GString *text_of(const cJSON *result)
+{
     GString *text = g_string_new(NULL);
     json_append(text, result);
-    cJSON_Delete(result);
     return text;
+}
+
+static bool has_been_read(struct diff_side *side, GError **error)
+{
+    if (side->error)
+        g_propagate_error(error, g_steal_pointer(&side->error));
+    return side->snapshot;
 }
 
 GString *call_snapshot(struct session *session, const cJSON *params, GError **error)
 {
-    g_autoptr(cJSON) notes = cJSON_CreateArray();
-    g_autoptr(snapshot) taken = fetch(session, params, notes, error);
+    g_auto(diff_side) side = side_at(json_text(params, "file"), params);
+    if (side.kind == SIDE_SNAPSHOT)
+        fail(&side.error, ERROR_INPUT, "%s: %s", side.path,
+             path_is_gone(side.path) ? "there is no such file"
+                                     : "not a library or another compiled file");
+    side_read(&side, session);
+    if (!has_been_read(&side, error))
+        return NULL;
     const char *output = json_text(params, "output");
     /* A pipe, such as /dev/stdout may lead to, has no resolved path. */
     bool is_stream =
         g_file_test(output, G_FILE_TEST_EXISTS) && !g_file_test(output, G_FILE_TEST_IS_REGULAR);
     g_autofree char *path = is_stream ? g_strdup(output) : path_resolve(NULL, output);
-    return taken ? result_text(snapshot_save(taken, path, error), notes) : NULL;
+    g_autoptr(cJSON) result = snapshot_save(side.snapshot, path, error);
+    if (!result)
+        return NULL;
+    put_notes(result, &side);
+    return text_of(result);
 }
 
 void print_snapshot(const cJSON *result, G_GNUC_UNUSED const cJSON *params)
 {
-    int count = json_int(result, "types");
-    say("wrote %d type%s to %s", count, plural(count), short_path(json_text(result, "output")));
+    int types = json_int(result, "types"), exports = json_int(result, "exports");
+    const char *output = short_path(json_text(result, "output"));
+    if (json_has(result, "exports"))
+        say("wrote %d export%s and %d type%s to %s", exports, plural(exports), types, plural(types),
+            output);
+    else
+        say("wrote %d type%s to %s", types, plural(types), output);
 }
 
-/* New: the index that a folder is or holds. A daemon would make one of any folder. */
-static char *index_at(const char *folder, GError **error)
+static gpointer read_beside(gpointer side)
 {
-    g_autofree char *inner = g_build_filename(folder, ".typelink", NULL),
-                    *database = g_build_filename(folder, "index.db", NULL);
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    if (g_file_test(database, G_FILE_TEST_EXISTS) || (entries && !g_dir_read_name(entries)))
-        return g_strdup(folder);
-    if (g_file_test(inner, G_FILE_TEST_IS_DIR))
-        return g_steal_pointer(&inner);
-    fail(error, ERROR_INPUT, "%s: a folder, but not an index", folder);
+    side_read(side, NULL);
     return NULL;
 }
 
-static struct snapshot *read_side(struct session *own, const cJSON *params, const char *name,
-                                  cJSON *notes, GError **error)
+/* Files come first, since an exported snapshot decides what the other side must give. */
+static bool read_sides(struct diff_side *old, struct diff_side *new, struct session *session,
+                       GError **error)
 {
-    const char *path = json_text(params, name);
-    if (!path)
-        return fetch(own, params, notes, error);
-    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
-        return snapshot_load(path, error);
-    g_autofree char *folder = index_at(path, error);
-    if (!folder)
-        return NULL;
-    g_autoptr(session) other = session_new(folder, false);
-    struct snapshot *fetched = fetch(other, params, notes, error);
-    if (!fetched)
-        g_prefix_error(error, "%s: ", path);
-    return fetched;
+    struct diff_side *sides[] = {old, new};
+    bool exported = old->exported || new->exported;
+    for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
+        if (sides[i]->kind != SIDE_SNAPSHOT)
+            continue;
+        if (!side_read(sides[i], NULL))
+            return has_been_read(sides[i], error);
+        exported |= sides[i]->snapshot->exports != NULL;
+    }
+    old->exported = new->exported = exported;
+    new->is_new = true;
+    GThread *beside = old->kind == SIDE_NATIVE ? g_thread_new("old", read_beside, old) : NULL;
+    if (beside || side_read(old, session))
+        side_read(new, session);
+    if (beside)
+        g_thread_join(beside);
+    return has_been_read(old, error) && has_been_read(new, error);
 }
 
 GString *call_diff(struct session *session, const cJSON *params, GError **error)
 {
-    g_autoptr(cJSON) notes = cJSON_CreateArray();
-    g_autoptr(snapshot) before = read_side(session, params, "old", notes, error);
-    g_autoptr(snapshot) after = before ? read_side(session, params, "new", notes, error) : NULL;
-    return after ? result_text(diff_json(before, after), notes) : NULL;
+    g_auto(diff_side) old = side_at(json_text(params, "old"), params),
+                      new = side_at(json_text(params, "new"), params);
+    g_autoptr(GPtrArray) ignores = ignores_expand(json_get(params, "ignore"), NULL, error);
+    if (!ignores || !read_sides(&old, &new, session, error))
+        return NULL;
+    struct diff_options options = {ignores, old.exported, json_has(params, "headers")};
+    g_autoptr(cJSON) result = diff_json(old.snapshot, new.snapshot, options, error);
+    if (!result)
+        return NULL;
+    put_notes(result, &old);
+    put_notes(result, &new);
+    return text_of(result);
 }
 
-static void print_heading(enum style style, const char *verdict, const cJSON *type)
+/* `subject` is a Type or an export; `name` stands in for a type that has none. */
+static void print_heading(enum style style, const char *verdict, const cJSON *subject,
+                          const char *name)
 {
-    g_autofree char *title = type_title(type), *place = location_text(json_get(type, "location"));
+    g_autofree char *title = name ? g_strconcat(json_text(subject, "kind"), " ", name, NULL)
+                                  : type_title(subject),
+                    *place = location_text(json_get(subject, "location"));
     print(style, "%s: ", verdict);
     print(STYLE_BOLD, "%s", title);
-    if (json_has(type, "location"))
+    if (json_has(subject, "version"))
+        printf("@%s", json_text(subject, "version"));
+    if (json_has(subject, "location"))
         print(STYLE_CYAN, "  %s", place);
     putchar('\n');
+}
+
+static void print_path(const cJSON *path)
+{
+    const cJSON *step;
+    cJSON_ArrayForEach(step, path)
+        print(STYLE_DIM, "%s%s%s", step == path->child ? "  reached from " : " -> ",
+              step->valuestring, step->next ? "" : "\n");
 }
 
 static int print_changed(const cJSON *result, bool breaking)
@@ -115,9 +144,11 @@ static int print_changed(const cJSON *result, bool breaking)
             continue;
         count++;
         print_heading(breaking ? STYLE_RED : STYLE_YELLOW, breaking ? "breaking" : "compatible",
-                      json_get(changed, "new"));
+                      json_get(changed, json_has(changed, "new") ? "new" : "old"),
+                      json_text(changed, "name"));
         cJSON_ArrayForEach(change, json_get(changed, "changes"))
             printf("  %s\n", change->valuestring);
+        print_path(json_get(changed, "path"));
     }
     return count;
 }
@@ -127,9 +158,9 @@ void print_diff(const cJSON *result, G_GNUC_UNUSED const cJSON *params)
 {
     const cJSON *type;
     cJSON_ArrayForEach(type, json_get(result, "added"))
-        print_heading(STYLE_PLAIN, "added", type);
+        print_heading(STYLE_PLAIN, "added", type, NULL);
     cJSON_ArrayForEach(type, json_get(result, "removed"))
-        print_heading(STYLE_PLAIN, "removed", type);
+        print_heading(STYLE_PLAIN, "removed", type, NULL);
     int compatible = print_changed(result, false), breaking = print_changed(result, true);
     int added = json_count(result, "added"), removed = json_count(result, "removed");
     if (added || removed || compatible || breaking)
@@ -137,6 +168,9 @@ void print_diff(const cJSON *result, G_GNUC_UNUSED const cJSON *params)
                removed);
     else
         puts("no changes");
+    int ignored = json_int(result, "ignored");
+    if (ignored)
+        printf("%d change%s ignored\n", ignored, plural(ignored));
 }
 
 bool diff_is_breaking(const cJSON *result)

@@ -162,7 +162,7 @@ static void complete_word(struct line *line, const char *word, int position)
     const struct param *param = line->pending;
     if (!param && !wants_option && line->command)
         param = next_positional(line);
-    if (param && param->kind == PARAM_WORDS) {
+    if (param && param->kind == PARAM_WORDS && param->positional) {
         printf("command %d\n", line->positionals ? line->first_positional : position);
         return;
     }

@@ -15,6 +15,7 @@ struct folder {
     struct catalog *catalog;
     struct outline *outline;
     guint folded;
+    const struct node_source *nodes; /* may be NULL */
 };
 
 /* Where the members of an unnamed type go in their owner. */
@@ -33,7 +34,7 @@ static int place_length(const char *text)
     return text[length] == ')' ? length : 0;
 }
 
-static const char *name_without_places(struct catalog *catalog, const char *name)
+const char *name_without_places(struct catalog *catalog, const char *name)
 {
     if (!name || !strstr(name, " at "))
         return name;
@@ -129,12 +130,18 @@ static void fold(struct folder *folder, struct type *type, struct fold_site site
     for (guint i = 0; i < members->len; i++) {
         const struct member *member = &g_array_index(members, struct member, i);
         struct outline_member entry = describe(folder, member, i, &site);
-        struct type *inner = unnamed_target(folder->catalog, member);
+        struct type *inner =
+            folder->nodes && member->row.name ? NULL : unnamed_target(folder->catalog, member);
         if (inner && (folder->folded > MOST_FOLDED_MEMBERS || site.depth == DEEPEST_FOLD)) {
             entry.resolved =
                 catalog_own(folder->catalog, g_strdup_printf("{" ID_FORMAT "}", inner->row.id));
             inner = NULL;
         }
+        if (folder->nodes &&
+            member->row.kind == MEMBER_VPTR) /* whose type each compiler makes up */
+            entry.type = entry.resolved = NULL;
+        else if (folder->nodes && !inner && member->row.kind != MEMBER_ENUMERATOR)
+            entry.node = folder->nodes->make(folder->nodes->owner, member, entry.name);
         if (!inner || member->row.name)
             g_array_append_val(folder->outline->members, entry);
         if (inner)
@@ -144,9 +151,15 @@ static void fold(struct folder *folder, struct type *type, struct fold_site site
 
 struct outline *type_outline(struct catalog *catalog, struct type *type)
 {
+    return type_outline_with_nodes(catalog, type, NULL);
+}
+
+struct outline *type_outline_with_nodes(struct catalog *catalog, struct type *type,
+                                        const struct node_source *nodes)
+{
     const struct layout *layout = type_layout(catalog, type);
     struct outline *outline = outline_new();
-    struct folder folder = {.catalog = catalog, .outline = outline};
+    struct folder folder = {.catalog = catalog, .outline = outline, .nodes = nodes};
     outline->id = g_string_chunk_insert(catalog->strings, id_text(type->row.id).digits);
     outline->name = placeless(&folder, type->row.name);
     outline->kind = type_kind_name(type->row.kind);
@@ -156,4 +169,12 @@ struct outline *type_outline(struct catalog *catalog, struct type *type)
     outline->from_ir = type->row.flags & TYPE_FROM_IR;
     fold(&folder, type, (struct fold_site){.prefix = ""});
     return outline;
+}
+
+void outline_describe_place(struct catalog *catalog, struct type *type, struct outline *outline)
+{
+    outline->file = type_location(type).file;
+    outline->line = type_location(type).line;
+    outline->modules = type_modules(catalog, type)->len;
+    outline->typedefs = type_typedefs(catalog, type);
 }

@@ -43,6 +43,7 @@ struct catalog *catalog_open(struct store *store, const char *program, GError **
         .generation = generation,
         .strings = g_string_chunk_new(1 << 14),
         .graph = graph_new(),
+        .module_nodes = id_table_new(NULL),
         .modules_by_id = id_table_new(NULL),
         .paths = id_table_new(NULL),
         .holders = id_table_new((GDestroyNotify)g_array_unref),
@@ -74,6 +75,7 @@ void catalog_close(struct catalog *catalog)
     g_ptr_array_unref(catalog->owned_pointers);
     g_ptr_array_unref(catalog->owned_arrays);
     g_ptr_array_unref(catalog->owned_bytes);
+    g_hash_table_unref(catalog->module_nodes);
     graph_free(catalog->graph);
     g_free(catalog);
 }

@@ -5,11 +5,19 @@
 
 #include "common/each.h"
 #include "common/error.h"
+#include "daemon/analysis/interface.h"
 #include "daemon/analysis/outline.h"
 #include "model/snapshot/diff.h"
+#include "toolchain/object.h"
 
-/* New, with the catalog's strings. Unnamed records are part of their owners' outlines. */
-static struct snapshot *take_snapshot(struct request *request, GError **error)
+/* What a snapshot of this index is to hold. */
+struct snapshot_order {
+    bool exported, keeps_private;
+    GPtrArray *notes;
+};
+
+/* Unnamed records are part of their owners' outlines. */
+static struct snapshot *outline_all_types(struct request *request, GError **error)
 {
     struct catalog *catalog = request->catalog;
     g_autoptr(snapshot) taken = snapshot_new();
@@ -19,64 +27,128 @@ static struct snapshot *take_snapshot(struct request *request, GError **error)
         if (!type_is_defined(type) || (!type->row.name && type->row.kind != TYPE_ENUM))
             continue;
         struct outline *outline = type_outline(catalog, type);
-        outline->file = type_location(type).file;
-        outline->line = type_location(type).line;
-        outline->modules = type_modules(catalog, type)->len;
-        outline->typedefs = type_typedefs(catalog, type);
+        outline_describe_place(catalog, type, outline);
         g_ptr_array_add(taken->types, outline);
     }
     snapshot_normalize(taken);
-    return catalog_check(catalog, error) ? g_steal_pointer(&taken) : NULL;
+    return g_steal_pointer(&taken);
+}
+
+static struct snapshot *outline_interface(struct request *request, struct snapshot_order order,
+                                          GError **error)
+{
+    g_autoptr(GPtrArray) folders = request_paths(request, "headers", error);
+    g_autoptr(public_headers) headers =
+        folders && folders->len ? public_headers_new(folders, error) : NULL;
+    if (!folders || (folders->len && !headers))
+        return NULL;
+    return catalog_interface(request->catalog,
+                             (struct interface_options){headers, order.keeps_private}, order.notes);
+}
+
+/* New, with the catalog's strings. */
+static struct snapshot *take_snapshot(struct request *request, struct snapshot_order order,
+                                      GError **error)
+{
+    g_autoptr(snapshot) taken = order.exported ? outline_interface(request, order, error)
+                                               : outline_all_types(request, error);
+    return taken && catalog_check(request->catalog, error) ? g_steal_pointer(&taken) : NULL;
+}
+
+static struct snapshot_order order_of(struct request *request)
+{
+    return (struct snapshot_order){json_flag(request->params, "exported") ||
+                                       json_has(request->params, "headers"),
+                                   json_flag(request->params, "private"),
+                                   catalog_own_pointers(request->catalog, g_ptr_array_new())};
+}
+
+static void put_notes(struct request *request, cJSON *result, struct snapshot_order order)
+{
+    EACH_POINTER(const char, note, order.notes)
+        result_note(result, "%s", note);
+    result_note_missing_debug_info(request, result);
+}
+
+static bool refuse_native(const char *path, GError **error)
+{
+    return fail(error, ERROR_INVALID_PARAMS,
+                "%s: a compiled file needs an index of its own; 'add' it to one, or use the "
+                "typelink command",
+                path);
 }
 
 cJSON *answer_snapshot(struct request *request, GError **error)
 {
+    if (json_has(request->params, "file")) {
+        refuse_native(json_text(request->params, "file"), error);
+        return NULL;
+    }
+    struct snapshot_order order = order_of(request);
     g_autofree char *path = request_path(request, "output", error);
-    g_autoptr(snapshot) taken = path ? take_snapshot(request, error) : NULL;
+    g_autoptr(snapshot) taken = path ? take_snapshot(request, order, error) : NULL;
     cJSON *result = taken ? snapshot_save(taken, path, error) : NULL;
     if (result)
-        result_note_missing_debug_info(request, result);
+        put_notes(request, result, order);
     return result;
 }
 
 cJSON *answer_layouts(struct request *request, GError **error)
 {
-    g_autoptr(snapshot) taken = take_snapshot(request, error);
+    struct snapshot_order order = order_of(request);
+    g_autoptr(snapshot) taken = take_snapshot(request, order, error);
     if (!taken)
         return NULL;
     cJSON *result = cJSON_CreateObject();
     json_put(result, "snapshot", snapshot_json(taken));
-    result_note_missing_debug_info(request, result);
+    put_notes(request, result, order);
     return result;
 }
 
-static struct snapshot *read_side(struct request *request, const char *name, GError **error)
+/* Leaves `loaded` NULL when the side is this index. */
+static bool load_side(struct request *request, const char *name, struct snapshot **loaded,
+                      GError **error)
 {
     if (!json_has(request->params, name))
-        return take_snapshot(request, error);
+        return true;
     g_autofree char *path = request_path(request, name, error);
     if (!path)
-        return NULL;
+        return false;
     if (strcmp(path, store_folder(request->services->store)) == 0)
-        return take_snapshot(request, error);
+        return true;
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        fail(error, ERROR_INVALID_PARAMS,
-             "%s: another index belongs to its own daemon; call 'snapshot' there and name that "
-             "file, or run 'typelink diff'",
-             path);
-    else if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        fail(error, ERROR_INPUT, "%s: not a snapshot file", path); /* a pipe could block for ever */
-    else
-        return snapshot_load(path, error);
-    return NULL;
+        return fail(
+            error, ERROR_INVALID_PARAMS,
+            "%s: another index belongs to its own daemon; call 'snapshot' there and name that "
+            "file, or run 'typelink diff'",
+            path);
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return fail(error, ERROR_INPUT, "%s: not a snapshot file",
+                    path); /* a pipe could block for ever */
+    if (is_compiled_file(path))
+        return refuse_native(path, error);
+    *loaded = snapshot_load(path, error);
+    return *loaded;
 }
 
 cJSON *answer_diff(struct request *request, GError **error)
 {
-    g_autoptr(snapshot) before = read_side(request, "old", error);
-    g_autoptr(snapshot) after = before ? read_side(request, "new", error) : NULL;
-    cJSON *result = after ? diff_json(before, after) : NULL;
-    if (result && !json_has(request->params, "new"))
-        result_note_missing_debug_info(request, result);
+    g_autoptr(snapshot) before = NULL, after = NULL;
+    g_autoptr(GPtrArray) ignores = ignores_expand(json_get(request->params, "ignore"),
+                                                  json_text(request->params, "cwd"), error);
+    if (!ignores || !load_side(request, "old", &before, error) ||
+        !load_side(request, "new", &after, error))
+        return NULL;
+    struct snapshot_order order = order_of(request);
+    order.exported |= (before && before->exports) || (after && after->exports);
+    bool sees_index = !before || !after;
+    before = before ? before : take_snapshot(request, order, error);
+    order.keeps_private = true;
+    if (before && !after)
+        after = take_snapshot(request, order, error);
+    struct diff_options options = {ignores, order.exported, json_has(request->params, "headers")};
+    cJSON *result = before && after ? diff_json(before, after, options, error) : NULL;
+    if (result && sees_index)
+        put_notes(request, result, order);
     return result;
 }

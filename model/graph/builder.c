@@ -183,3 +183,26 @@ GBytes *builder_items(struct module_builder *builder)
     id_set_normalize(builder->items);
     return items_pack(builder->items);
 }
+
+GBytes *builder_classes(struct module_builder *builder)
+{
+    struct pack_builder pack;
+    pack_builder_init(&pack, &classes_shape);
+    g_auto(node_writer) nodes = node_writer_of(builder->graph, &pack, REFER_BY_SUBJECT);
+    EACH_POINTER(struct type_node, type, builder->graph->types) {
+        if (!(type->flags & TYPE_DEFINED) || (!type->virtuals && !type->passing))
+            continue;
+        struct class_record record = {identity_id(builder->graph, type),
+                                      pack.sections[CLASS_VIRTUALS]->len, .passing = type->passing};
+        for (const struct virtual_method *method = type->virtuals; method; method = method->next) {
+            struct virtual_record written = {pack_add_text(&pack, method->name),
+                                             pack_add_text(&pack, method->symbol), method->slot, 0};
+            written.node = node_write(&nodes, method->type);
+            pack_add(&pack, CLASS_VIRTUALS, &written);
+            record.virtual_count++;
+        }
+        pack_add(&pack, CLASS_RECORDS, &record);
+    }
+    g_array_sort(pack.sections[CLASS_RECORDS], class_compare);
+    return pack_take(&pack);
+}

@@ -55,6 +55,9 @@ void builder_add_type(struct module_builder *builder, struct type_record record,
 /* Writes every record, enum and typedef of the graph, whose types have been named. */
 void builder_add_graph(struct module_builder *builder);
 
+/* New: a classes_shape pack. */
+GBytes *builder_classes(struct module_builder *builder);
+
 /* New: an items_shape pack. */
 GBytes *builder_items(struct module_builder *builder);
 #endif

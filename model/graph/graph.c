@@ -41,6 +41,17 @@ void node_set_members(struct type_graph *graph, struct type_node *type, const GA
                          type->members[i].bit_offset;
 }
 
+void node_add_virtual(struct type_graph *graph, struct type_node *record,
+                      struct virtual_method method)
+{
+    if (!method.name)
+        return;
+    if (*method.name == '~')
+        method = (struct virtual_method){"~", .slot = UNKNOWN};
+    method.next = record->virtuals;
+    record->virtuals = graph_keep(graph, g_memdup2(&method, sizeof method));
+}
+
 static struct type_node *wrap(struct type_graph *graph, enum shape shape, struct type_node *base)
 {
     struct type_node *type = GRAPH_NEW(graph, struct type_node, 1);
@@ -108,6 +119,26 @@ struct type_node *node_pointee(struct type_node *type)
 {
     type = node_bare(type);
     return type && type->shape == SHAPE_POINTER ? node_bare(type->base) : NULL;
+}
+
+enum encoding scalar_encoding(const struct type_node *type)
+{
+    switch (type->encoding) {
+    case ENCODED_SIGNED:
+    case ENCODED_SIGNED_CHAR:
+    case ENCODED_SIGNED_FIXED:
+        return ENCODING_SIGNED;
+    case ENCODED_FLOAT:
+    case ENCODED_IMAGINARY_FLOAT:
+    case ENCODED_DECIMAL_FLOAT:
+        return ENCODING_REAL;
+    case ENCODED_COMPLEX:
+        return ENCODING_COMPLEX;
+    case ENCODED_BOOLEAN:
+        return ENCODING_BOOL;
+    default:
+        return ENCODING_UNSIGNED;
+    }
 }
 
 bool node_is_record(const struct type_node *type)

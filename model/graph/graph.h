@@ -9,8 +9,8 @@
  * */
 #ifndef TL_MODEL_GRAPH_GRAPH_H
 #define TL_MODEL_GRAPH_GRAPH_H
+#include "model/classes.h"
 #include "model/graph/target.h"
-#include "model/types.h"
 
 /* Chains of types, scopes or members longer than this come only from damaged input. */
 enum { DEEPEST_TYPE = 256 };
@@ -42,11 +42,16 @@ enum node_tag {
     TAG_ATOMIC = 0x47,
 };
 
+/* Likewise DWARF's, for a basic type's `encoding`. */
 enum node_encoding {
+    ENCODED_BOOLEAN = 0x02,
     ENCODED_COMPLEX = 0x03,
     ENCODED_FLOAT = 0x04,
     ENCODED_SIGNED = 0x05,
     ENCODED_SIGNED_CHAR = 0x06,
+    ENCODED_IMAGINARY_FLOAT = 0x09,
+    ENCODED_SIGNED_FIXED = 0x0d,
+    ENCODED_DECIMAL_FLOAT = 0x0f,
 };
 
 /* A reader makes one for each spelling of a file. builder.h fills in the rest. */
@@ -80,6 +85,13 @@ struct node_member {
     guint64 vtable_slot; /* how many bytes before its vtable a virtual base's offset is kept */
     unsigned align;      /* bytes, when asked for */
     bool bit_field;
+};
+
+struct virtual_method {
+    const char *name, *symbol;
+    gint32 slot;
+    struct type_node *type;
+    struct virtual_method *next;
 };
 
 /* A type; or with `value` a number of that type, in decimal; or with `value` alone a template. */
@@ -120,6 +132,8 @@ struct type_node {
     const char *identifier; /* the mangled name of a C++ class */
     struct template_argument *arguments;
     unsigned argument_count;
+    struct virtual_method *virtuals; /* in any order */
+    enum passing passing;
     bool name_lacks_arguments; /* identity.c then adds them to it */
 
     /* These are filled in by identity.c. */
@@ -159,6 +173,10 @@ void *graph_keep(struct type_graph *graph, void *taken);
 /* Copies the struct node_member of an array into the node. */
 void node_set_members(struct type_graph *graph, struct type_node *type, const GArray *members);
 
+/* `slot` means nothing for a destructor. */
+void node_add_virtual(struct type_graph *graph, struct type_node *record,
+                      struct virtual_method method);
+
 /* A node that spells as `text`. It stands for a `bit_size` scalar or, with a `target` key, for that
  * record; `flags` (enum member_flag) say whether through a pointer, and whether in an array. */
 struct type_node *node_verbatim(struct type_graph *graph, struct verbatim text, hash_id target,
@@ -174,6 +192,16 @@ struct type_node *node_unqualified(struct type_node *type);
 struct type_node *node_target(struct type_node *type, unsigned *flags);
 /* What a value of this type points to: bare, and NULL for void or when it is no pointer. */
 struct type_node *node_pointee(struct type_node *type);
+
+enum encoding {
+    ENCODING_UNSIGNED,
+    ENCODING_SIGNED,
+    ENCODING_BOOL,
+    ENCODING_REAL,
+    ENCODING_COMPLEX
+};
+/* What the bits of a basic type mean. */
+enum encoding scalar_encoding(const struct type_node *type);
 
 bool node_is_record(const struct type_node *type);
 enum type_kind node_kind(const struct type_node *type);

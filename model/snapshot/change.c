@@ -18,7 +18,31 @@ static void change_clear(gpointer item)
 static void record(GArray *changes, enum effect effect, gint64 bit_offset, char *subject,
                    char *before, char *after)
 {
-    g_array_append_vals(changes, &(struct change){effect, subject, before, after, bit_offset}, 1);
+    g_array_append_vals(changes,
+                        &(struct change){effect, subject, before, after, bit_offset, {NULL}}, 1);
+}
+
+GArray *changes_new(void)
+{
+    GArray *changes = ARRAY_OF(struct change);
+    g_array_set_clear_func(changes, change_clear);
+    return changes;
+}
+
+struct change *change_add(GArray *changes, enum effect effect, char *subject, char *before,
+                          char *after)
+{
+    record(changes, effect, WHOLE_TYPE, subject, before, after);
+    return &g_array_index(changes, struct change, changes->len - 1);
+}
+
+/* Names the member in the changes from `first` on. */
+static void attribute(GArray *changes, guint first, const char *before, const char *after)
+{
+    for (guint i = first; i < changes->len; i++) {
+        g_array_index(changes, struct change, i).members[0] = before;
+        g_array_index(changes, struct change, i).members[1] = after;
+    }
 }
 
 static char *amount(gint64 count, const char *unit)
@@ -71,23 +95,29 @@ static char *type_text(const struct outline_member *member)
 }
 
 static void compare_types(const struct outline_member *a, const struct outline_member *b,
-                          gint64 where, GArray *changes)
+                          const struct member_judge *judge, gint64 where, GArray *changes)
 {
-    if (g_strcmp0(a->type, b->type) == 0 && g_strcmp0(a->resolved, b->resolved) == 0)
-        return;
-    g_autofree char *first = essential_type(a), *second = essential_type(b);
-    record(changes, strcmp(first, second) == 0 ? EFFECT_RESPELLED : EFFECT_RETYPED, where,
-           g_strdup_printf("the type of '%s'", a->name), type_text(a), type_text(b));
+    bool same = g_strcmp0(a->type, b->type) == 0 && g_strcmp0(a->resolved, b->resolved) == 0;
+    if (judge && a->node && b->node) {
+        /* Compilers spell one type in many ways, so only what the judge finds is told. */
+        if (!judge->same(judge->owner, a, b))
+            record(changes, EFFECT_RETYPED, where, g_strdup_printf("the type of '%s'", a->name),
+                   type_text(a), type_text(b));
+    } else if (!same && !judge) {
+        g_autofree char *first = essential_type(a), *second = essential_type(b);
+        record(changes, strcmp(first, second) == 0 ? EFFECT_RESPELLED : EFFECT_RETYPED, where,
+               g_strdup_printf("the type of '%s'", a->name), type_text(a), type_text(b));
+    }
 }
 
 static void compare_members(const struct outline_member *a, const struct outline_member *b,
-                            GArray *changes)
+                            const struct member_judge *judge, GArray *changes)
 {
     gint64 where = MAX(MIN(a->bit_offset, b->bit_offset), 0);
     if (strcmp(a->kind, b->kind) != 0)
         record(changes, EFFECT_ALTERED, where, g_strdup_printf("the kind of '%s'", a->name),
                g_strdup(a->kind), g_strdup(b->kind));
-    compare_types(a, b, where, changes);
+    compare_types(a, b, judge, where, changes);
     if (both_known_and_differ(a->bit_offset, b->bit_offset)) {
         bool in_bits = (a->bit_offset | b->bit_offset) % 8;
         record(changes, EFFECT_ALTERED, where, g_strdup_printf("the offset of '%s'", a->name),
@@ -127,6 +157,7 @@ static void record_unmatched(const struct outline_member *member, bool added, GA
     if (member->in_union || is_kind(member, "enumerator"))
         effect = added ? EFFECT_CHOICE_ADDED : EFFECT_CHOICE_REMOVED;
     record(changes, effect, MAX(member->bit_offset, 0), member_title(member), NULL, NULL);
+    attribute(changes, changes->len - 1, member->name, member->name);
 }
 
 static char *name_key(const struct outline_member *member)
@@ -137,7 +168,8 @@ static char *name_key(const struct outline_member *member)
 /* Equal for a member and its renamed self. */
 static char *place_key(const struct outline_member *member)
 {
-    g_autofree char *type = essential_type(member);
+    g_autofree char *type =
+        member->node ? g_strdup("") : essential_type(member); /* the judge has a say */
     return g_strdup_printf("%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s %s", member->kind,
                            member->bit_offset, member->bit_size, member->value ? member->value : "",
                            type);
@@ -145,7 +177,8 @@ static char *place_key(const struct outline_member *member)
 
 /* Compares the members that have equal keys, and takes them out of both lists. */
 static void match_members(GPtrArray *before, GPtrArray *after,
-                          char *(*key_of)(const struct outline_member *), GArray *changes)
+                          char *(*key_of)(const struct outline_member *),
+                          const struct member_judge *judge, GArray *changes)
 {
     g_autoptr(GHashTable) waiting =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
@@ -166,11 +199,13 @@ static void match_members(GPtrArray *before, GPtrArray *after,
             continue;
         const struct outline_member *a = g_steal_pointer(&before->pdata[i]),
                                     *b = g_steal_pointer(slot);
+        guint first = changes->len;
         if (strcmp(a->name, b->name) != 0)
             record(changes, EFFECT_RENAMED, MAX(a->bit_offset, 0),
                    g_strdup(is_kind(a, "enumerator") ? "an enumerator's name" : "a member's name"),
                    g_strdup_printf("'%s'", a->name), g_strdup_printf("'%s'", b->name));
-        compare_members(a, b, changes);
+        compare_members(a, b, judge, changes);
+        attribute(changes, first, a->name, b->name);
     }
 }
 
@@ -182,11 +217,12 @@ static GPtrArray *member_pointers(const struct outline *outline)
     return pointers;
 }
 
-static void compare_member_lists(const struct outline *a, const struct outline *b, GArray *changes)
+static void compare_member_lists(const struct outline *a, const struct outline *b,
+                                 const struct member_judge *judge, GArray *changes)
 {
     g_autoptr(GPtrArray) before = member_pointers(a), after = member_pointers(b);
-    match_members(before, after, name_key, changes);
-    match_members(before, after, place_key, changes);
+    match_members(before, after, name_key, judge, changes);
+    match_members(before, after, place_key, judge, changes);
     for (guint i = 0; i < before->len; i++)
         if (before->pdata[i])
             record_unmatched(before->pdata[i], false, changes);
@@ -205,13 +241,18 @@ static int by_offset(gconstpointer left, gconstpointer right)
 
 GArray *outline_changes(const struct outline *before, const struct outline *after)
 {
-    GArray *changes = ARRAY_OF(struct change);
-    g_array_set_clear_func(changes, change_clear);
+    return outline_changes_judged(before, after, NULL);
+}
+
+GArray *outline_changes_judged(const struct outline *before, const struct outline *after,
+                               const struct member_judge *judge)
+{
+    GArray *changes = changes_new();
     bool alike = outline_is_enum(before) == outline_is_enum(after);
     /* An IR struct has no member names, and padding among its members. */
     bool comparable = alike && before->from_ir == after->from_ir;
     if (comparable)
-        compare_member_lists(before, after, changes);
+        compare_member_lists(before, after, judge, changes);
     if (strcmp(before->kind, after->kind) != 0)
         record(changes, alike ? EFFECT_RESPELLED : EFFECT_ALTERED, WHOLE_TYPE, g_strdup("the kind"),
                g_strdup(before->kind), g_strdup(after->kind));
@@ -237,6 +278,8 @@ static bool is_addition(const struct change *change)
 
 char *change_as_history(const struct change *change)
 {
+    if (!change->before && change->effect == EFFECT_ALTERED)
+        return g_strdup(change->subject);
     if (!change->before)
         return g_strconcat(change->subject, is_addition(change) ? " was added" : " was removed",
                            NULL);

@@ -16,13 +16,30 @@ enum effect {
 
 struct change {
     enum effect effect;
-    char *subject;        /* "the offset of 'next'" */
-    char *before, *after; /* both NULL when the subject was added or removed */
-    gint64 bit_offset;    /* G_MAXINT64 for the type as a whole */
+    char *subject;          /* "the offset of 'next'" */
+    char *before, *after;   /* both NULL when the subject was added or removed */
+    gint64 bit_offset;      /* G_MAXINT64 for the type as a whole */
+    const char *members[2]; /* the old and the new name of the member that it is about, or NULL */
+};
+
+/* An empty GArray that owns its struct change. */
+GArray *changes_new(void);
+/* Takes the strings. With EFFECT_ALTERED and no `before`, the subject is a whole sentence. */
+struct change *change_add(GArray *changes, enum effect effect, char *subject, char *before,
+                          char *after);
+
+/* Says whether two members that have nodes are of one type to a caller. */
+struct member_judge {
+    bool (*same)(void *owner, const struct outline_member *before,
+                 const struct outline_member *after);
+    void *owner;
 };
 
 /* New: the struct change from one outline to the other, by offset. */
 GArray *outline_changes(const struct outline *before, const struct outline *after);
+/* The same for those of exported snapshots. */
+GArray *outline_changes_judged(const struct outline *before, const struct outline *after,
+                               const struct member_judge *judge);
 
 /* Whether code built for the old layout can misread the new one. */
 bool change_is_breaking(const struct change *change);

@@ -3,21 +3,32 @@
 #include "model/snapshot/diff.h"
 
 #include "common/each.h"
+#include "model/snapshot/interface.h"
 
-static void changed_type_clear(gpointer changed)
+static void finding_clear(gpointer finding)
 {
-    g_array_unref(((struct changed_type *)changed)->changes);
+    g_array_unref(((struct finding *)finding)->changes);
+}
+
+void diff_add(struct diff *diff, struct finding finding)
+{
+    if (finding.changes->len)
+        g_array_append_val(diff->changed, finding);
+    else
+        finding_clear(&finding);
+}
+
+void diff_note(struct diff *diff, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(diff->notes, graph_keep(diff->memory, g_strdup_vprintf(format, arguments)));
+    va_end(arguments);
 }
 
 static void compare_pair(struct diff *diff, const struct outline *a, const struct outline *b)
 {
-    struct changed_type changed = {a, b, outline_changes(a, b), false};
-    EACH(const struct change, change, changed.changes)
-        changed.breaking |= change_is_breaking(change);
-    if (changed.changes->len)
-        g_array_append_val(diff->changed, changed);
-    else
-        changed_type_clear(&changed);
+    diff_add(diff, (struct finding){a, b, .changes = outline_changes(a, b)});
 }
 
 /* New: for each member name, a queue of the slots of `types` that have it. */
@@ -86,11 +97,9 @@ static struct outline *type_at(const struct snapshot *snapshot, guint position)
     return position < snapshot->types->len ? snapshot->types->pdata[position] : NULL;
 }
 
-struct diff *diff_new(const struct snapshot *before, const struct snapshot *after)
+static void compare_all_types(struct diff *diff, const struct snapshot *before,
+                              const struct snapshot *after)
 {
-    struct diff *diff = g_new(struct diff, 1);
-    *diff = (struct diff){g_ptr_array_new(), g_ptr_array_new(), ARRAY_OF(struct changed_type)};
-    g_array_set_clear_func(diff->changed, changed_type_clear);
     g_autoptr(GPtrArray) gone = g_ptr_array_new(), come = g_ptr_array_new();
     const struct outline *last = NULL;
     for (guint i = 0, j = 0; i < before->types->len || j < after->types->len;) {
@@ -107,6 +116,21 @@ struct diff *diff_new(const struct snapshot *before, const struct snapshot *afte
         last = odd;
     }
     match_namesakes(diff, gone, come);
+    if (!before->types->len || !after->types->len)
+        diff_note(diff, "one side has no types, so no layout was compared");
+}
+
+struct diff *diff_new(const struct snapshot *before, const struct snapshot *after)
+{
+    g_assert(!before->exports == !after->exports);
+    struct diff *diff = g_new(struct diff, 1);
+    *diff = (struct diff){g_ptr_array_new(),        g_ptr_array_new(), g_ptr_array_new(),
+                          ARRAY_OF(struct finding), g_ptr_array_new(), graph_new()};
+    g_array_set_clear_func(diff->changed, finding_clear);
+    if (before->exports)
+        compare_interfaces(diff, before, after);
+    else
+        compare_all_types(diff, before, after);
     return diff;
 }
 
@@ -114,41 +138,9 @@ void diff_free(struct diff *diff)
 {
     g_ptr_array_unref(diff->added);
     g_ptr_array_unref(diff->removed);
+    g_ptr_array_unref(diff->added_exports);
     g_array_unref(diff->changed);
+    g_ptr_array_unref(diff->notes);
+    graph_free(diff->memory);
     g_free(diff);
-}
-
-static void put_types(cJSON *json, const char *key, const GPtrArray *types)
-{
-    cJSON *array = json_put_array(json, key);
-    EACH_POINTER(const struct outline, type, types)
-        cJSON_AddItemToArray(array, outline_type_json(type));
-}
-
-static void put_changed(cJSON *json, const struct changed_type *changed)
-{
-    json_put_text(json, "name", changed->after->name);
-    json_put_flag(json, "breaking", changed->breaking);
-    cJSON *changes = json_put_array(json, "changes");
-    EACH(const struct change, change, changed->changes) {
-        g_autofree char *words = change_as_history(change);
-        cJSON_AddItemToArray(changes, json_string(words));
-    }
-    json_put(json, "old", outline_type_json(changed->before));
-    json_put(json, "new", outline_type_json(changed->after));
-}
-
-cJSON *diff_json(const struct snapshot *before, const struct snapshot *after)
-{
-    g_autoptr(diff) found = diff_new(before, after);
-    cJSON *json = cJSON_CreateObject();
-    put_types(json, "added", found->added);
-    put_types(json, "removed", found->removed);
-    cJSON *list = json_put_array(json, "changed");
-    EACH(const struct changed_type, changed, found->changed)
-        put_changed(json_push_object(list), changed);
-    if (!before->types->len || !after->types->len)
-        cJSON_AddItemToArray(json_put_array(json, "notes"),
-                             json_string("one side has no types, so no layout was compared"));
-    return json;
 }

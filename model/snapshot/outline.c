@@ -8,6 +8,7 @@ struct outline *outline_new(void)
 {
     struct outline *outline = g_new0(struct outline, 1);
     outline->members = ARRAY_OF(struct outline_member);
+    outline->virtuals = ARRAY_OF(struct outline_virtual);
     outline->modules = -1;
     return outline;
 }
@@ -15,6 +16,7 @@ struct outline *outline_new(void)
 void outline_free(struct outline *outline)
 {
     g_array_unref(outline->members);
+    g_array_unref(outline->virtuals);
     g_clear_pointer(&outline->typedefs, g_ptr_array_unref);
     g_free(outline);
 }

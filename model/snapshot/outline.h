@@ -7,6 +7,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "model/graph/graph.h"
+
 struct outline_member {
     const char *name, *kind;
     const char *type;     /* NULL for an enumerator */
@@ -14,15 +16,30 @@ struct outline_member {
     const char *value;    /* in decimal; may be NULL */
     gint64 bit_offset, bit_size;
     bool in_union;
+    struct type_node *node; /* only in an exported snapshot; see abi.h */
 };
 
-/* It borrows its strings. */
+struct outline_virtual {
+    const char *name, *symbol; /* the second may be NULL */
+    const char *type;          /* as text; NULL for a destructor */
+    gint64 slot;
+    struct type_node *node;
+};
+
+/* It borrows its strings and nodes. */
 typedef struct outline {
     const char *name, *kind; /* only an enum may lack a name */
     const char *id;          /* NULL where it depends on a line number */
     gint64 size, align, padding;
     bool from_ir;
     GArray *members; /* struct outline_member */
+
+    /* Only an exported snapshot has these. */
+    const char *label;  /* the name, made unique; for a type without one, where it was first met */
+    GArray *virtuals;   /* struct outline_virtual, by slot */
+    bool by_reference;  /* functions take and return it through a hidden pointer */
+    bool lends_padding; /* a derived class may put members in its tail padding */
+    bool is_private;    /* it is defined outside the public headers */
 
     /* An index knows these; a snapshot file leaves them out. */
     const char *file;

@@ -7,11 +7,14 @@
 #include "common/error.h"
 #include "common/io.h"
 #include "common/limits.h"
+#include "model/snapshot/abi.h"
 #include "model/snapshot/snapshot.h"
 
 struct snapshot_reader {
     GStringChunk *strings;
     const char *bad_key; /* the first with a wrong or missing value */
+    struct type_graph *graph;
+    GPtrArray *references; /* the nodes that name an outline */
 };
 
 static void require(struct snapshot_reader *reader, const char *key, bool satisfied)
@@ -73,6 +76,15 @@ static gint64 read_size(struct snapshot_reader *reader, const cJSON *object, con
     return size;
 }
 
+static struct type_node *read_abi(struct snapshot_reader *reader, const cJSON *json)
+{
+    bool valid = true;
+    struct type_node *node =
+        abi_from_json(reader->graph, json_get(json, "abi"), reader->references, &valid);
+    require(reader, "abi", valid);
+    return node;
+}
+
 static void read_member(struct snapshot_reader *reader, const cJSON *json, GArray *members)
 {
     static const char *const kinds[] = {"field",   "base", "virtual-base", "vptr", "enumerator",
@@ -87,6 +99,7 @@ static void read_member(struct snapshot_reader *reader, const cJSON *json, GArra
     member.value = read_decimal(reader, json, "value");
     member.bit_offset = read_size(reader, json, "bit_offset");
     member.bit_size = read_size(reader, json, "bit_size");
+    member.node = read_abi(reader, json);
     g_array_append_val(members, member);
 }
 
@@ -124,18 +137,81 @@ static struct outline *read_type(struct snapshot_reader *reader, const cJSON *js
     return outline;
 }
 
+static void read_class(struct snapshot_reader *reader, const cJSON *json, struct outline *outline)
+{
+    outline->label = json_has(json, "label") ? read_text(reader, json, "label") : outline->name;
+    require(reader, "label", outline->label);
+    outline->by_reference = json_flag(json, "by_reference");
+    outline->lends_padding = json_flag(json, "lends_padding");
+    outline->is_private = json_flag(json, "private");
+    const cJSON *line;
+    cJSON_ArrayForEach(line, json_get(json, "virtuals")) {
+        struct outline_virtual method = {read_text(reader, line, "name"),
+                                         read_text(reader, line, "symbol"),
+                                         read_text(reader, line, "type"),
+                                         read_size(reader, line, "slot"), read_abi(reader, line)};
+        require(reader, "name", method.name);
+        g_array_append_val(outline->virtuals, method);
+    }
+}
+
+static bool read_exports(struct snapshot_reader *reader, const cJSON *list, GArray *exports,
+                         GError **error)
+{
+    static const char *const kinds[] = {"function", "variable", NULL};
+    const cJSON *json;
+    cJSON_ArrayForEach(json, list) {
+        struct export export = {
+            .symbol = read_text(reader, json, "symbol"),
+            .version = read_text(reader, json, "version"),
+            .type = read_text(reader, json, "type"),
+            .node = read_abi(reader, json),
+            .size = read_size(reader, json, "size"),
+            .is_function = read_choice(reader, json, "kind", kinds) == kinds[0],
+            .is_thread_local = json_flag(json, "thread_local"),
+            .is_old_version = json_flag(json, "old_version"),
+            .is_copy = json_flag(json, "copy"),
+            .location = {read_text(reader, json_get(json, "location"), "file"),
+                         json_int(json_get(json, "location"), "line")},
+        };
+        require(reader, "symbol", export.symbol);
+        if (reader->bad_key)
+            return fail(
+                error, ERROR_INPUT, "export %u of the snapshot (%s) has a wrong or missing '%s'",
+                exports->len + 1, export.symbol ? export.symbol : "unnamed", reader->bad_key);
+        g_array_append_val(exports, export);
+    }
+    return true;
+}
+
+static bool link_references(const struct snapshot *snapshot, const GPtrArray *references,
+                            GError **error)
+{
+    g_autoptr(GHashTable) by_label = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH_POINTER(struct outline, outline, snapshot->types)
+        g_hash_table_insert(by_label, (char *)outline->label, outline);
+    EACH_POINTER(struct type_node, reference, references)
+        if (!(reference->origin = g_hash_table_lookup(by_label, reference->name)))
+            return fail(error, ERROR_INPUT,
+                        "the snapshot refers to the type '%s', which it does not have",
+                        reference->name);
+    return true;
+}
+
 static bool check_header(const cJSON *json, GError **error)
 {
     if (g_strcmp0(json_text(json, "format"), SNAPSHOT_FORMAT) != 0)
         return fail(error, ERROR_INPUT, "not a snapshot; 'typelink snapshot' writes one");
     gint64 version = is_exact_integer(json_get(json, "version")) ? json_int(json, "version") : 0;
-    if (version > SNAPSHOT_VERSION)
+    if (version > EXPORTED_SNAPSHOT_VERSION)
         return fail(error, ERROR_INPUT,
                     "the snapshot's format version is %" G_GINT64_FORMAT
                     ", newer than the version %d that this typelink reads; upgrade typelink",
-                    version, SNAPSHOT_VERSION);
+                    version, EXPORTED_SNAPSHOT_VERSION);
     if (version < 1)
         return fail(error, ERROR_INPUT, "the snapshot has no valid 'version'");
+    if (version == EXPORTED_SNAPSHOT_VERSION && !cJSON_IsArray(json_get(json, "exports")))
+        return fail(error, ERROR_INPUT, "the snapshot has no list of 'exports'");
     return cJSON_IsArray(json_get(json, "types")) ||
            fail(error, ERROR_INPUT, "the snapshot has no list of 'types'");
 }
@@ -145,17 +221,28 @@ struct snapshot *snapshot_from_json(const cJSON *json, GError **error)
     if (!check_header(json, error))
         return NULL;
     g_autoptr(snapshot) read = snapshot_new();
-    struct snapshot_reader reader = {read->strings, NULL};
+    g_autoptr(GPtrArray) references = g_ptr_array_new();
+    struct snapshot_reader reader = {read->strings, NULL, read->graph, references};
+    if (json_int(json, "version") == EXPORTED_SNAPSHOT_VERSION) {
+        read->exports = ARRAY_OF(struct export);
+        read->has_headers = json_flag(json, "headers");
+        if (!read_exports(&reader, json_get(json, "exports"), read->exports, error))
+            return NULL;
+    }
     const cJSON *type;
     cJSON_ArrayForEach(type, json_get(json, "types")) {
         struct outline *outline = read_type(&reader, type);
         g_ptr_array_add(read->types, outline);
+        if (read->exports)
+            read_class(&reader, type, outline);
         if (reader.bad_key) {
             fail(error, ERROR_INPUT, "type %u of the snapshot (%s) has a wrong or missing '%s'",
                  read->types->len, outline->name ? outline->name : "unnamed", reader.bad_key);
             return NULL;
         }
     }
+    if (read->exports && !link_references(read, references, error))
+        return NULL;
     snapshot_normalize(read);
     return g_steal_pointer(&read);
 }

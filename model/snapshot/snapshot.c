@@ -1,10 +1,12 @@
 #include "model/snapshot/snapshot.h"
 
+#include <string.h>
+
 struct snapshot *snapshot_new(void)
 {
     struct snapshot *snapshot = g_new(struct snapshot, 1);
     *snapshot = (struct snapshot){g_ptr_array_new_with_free_func((GDestroyNotify)outline_free),
-                                  g_string_chunk_new(1 << 16)};
+                                  g_string_chunk_new(1 << 16), .graph = graph_new()};
     return snapshot;
 }
 
@@ -12,6 +14,8 @@ void snapshot_free(struct snapshot *snapshot)
 {
     g_ptr_array_unref(snapshot->types);
     g_string_chunk_free(snapshot->strings);
+    g_clear_pointer(&snapshot->exports, g_array_unref);
+    graph_free(snapshot->graph);
     g_free(snapshot);
 }
 
@@ -22,8 +26,25 @@ static int compare_outlines(gconstpointer left, gconstpointer right)
     return order ? order : g_strcmp0(a->id, b->id);
 }
 
+static int compare_labels(gconstpointer a, gconstpointer b)
+{
+    return strcmp((*(struct outline *const *)a)->label, (*(struct outline *const *)b)->label);
+}
+
+int export_compare(gconstpointer left, gconstpointer right)
+{
+    const struct export *a = left, *b = right;
+    int order = strcmp(a->symbol, b->symbol);
+    return order ? order : g_strcmp0(a->version, b->version);
+}
+
 void snapshot_normalize(struct snapshot *snapshot)
 {
+    if (snapshot->exports) {
+        g_array_sort(snapshot->exports, export_compare);
+        g_ptr_array_sort(snapshot->types, compare_labels);
+        return;
+    }
     g_ptr_array_sort(snapshot->types, compare_outlines);
     gsize count;
     g_autofree gpointer *sorted = g_ptr_array_steal(snapshot->types, &count);

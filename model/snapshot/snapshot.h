@@ -3,11 +3,30 @@
 #ifndef TL_MODEL_SNAPSHOT_SNAPSHOT_H
 #define TL_MODEL_SNAPSHOT_SNAPSHOT_H
 #include "common/json.h"
+#include "model/module.h"
 #include "model/snapshot/outline.h"
+
+/* A function or variable that a library offers. It borrows its strings and its node. */
+struct export
+{
+    const char *symbol, *version; /* the second may be NULL */
+    const char *type;             /* as text; NULL without debug info, and so is the node */
+    struct type_node *node;
+    gint64 size; /* of a variable, in bytes; otherwise UNKNOWN */
+    bool is_function, is_thread_local;
+    bool is_old_version;      /* only programs that were linked earlier use it */
+    bool is_copy;             /* an inline function or the like, of which callers have their own */
+    struct location location; /* a file leaves it out */
+};
 
 typedef struct snapshot {
     GPtrArray *types;      /* struct outline, owned */
     GStringChunk *strings; /* of the outlines that were read from text */
+
+    /* An exported snapshot has only the types that its exports reach. */
+    GArray *exports;  /* struct export; NULL in a plain snapshot */
+    bool has_headers; /* public types have been told from private ones */
+    struct type_graph *graph;
 } snapshot;
 
 struct snapshot *snapshot_new(void);
@@ -16,6 +35,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(snapshot, snapshot_free)
 
 /* Sorts the types and drops repeats. Writing and comparing need that. */
 void snapshot_normalize(struct snapshot *snapshot);
+
+/* By symbol and version. */
+int export_compare(gconstpointer a, gconstpointer b);
 
 /* These fail with ERROR_INPUT for what is not a snapshot, or is one of a newer format. */
 struct snapshot *snapshot_parse(const char *text, size_t length, GError **error);
@@ -28,11 +50,14 @@ cJSON *snapshot_save(const struct snapshot *snapshot, const char *path, GError *
 /* For the protocol: one line, which also has what only an index knows. */
 cJSON *snapshot_json(const struct snapshot *snapshot);
 
+/* What stands for a Type object where a symbol has changed. */
+cJSON *export_json(const struct export *export);
 /* A Type object, with null for what the outline does not know. */
 cJSON *outline_type_json(const struct outline *outline);
 
 /* What the reader and the writer of snapshots agree on. */
 
 #define SNAPSHOT_FORMAT "typelink-snapshot"
-enum { SNAPSHOT_VERSION = 1 };
+/* A release that knows only plain snapshots must refuse an exported one. */
+enum { SNAPSHOT_VERSION = 1, EXPORTED_SNAPSHOT_VERSION = 2 };
 #endif

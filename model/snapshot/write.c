@@ -3,6 +3,8 @@
 
 #include "common/each.h"
 #include "common/io.h"
+#include "model/name.h"
+#include "model/snapshot/abi.h"
 #include "model/snapshot/snapshot.h"
 
 static cJSON *head_json(const struct outline *outline)
@@ -19,18 +21,23 @@ static cJSON *head_json(const struct outline *outline)
     return json;
 }
 
+static void put_place(cJSON *json, struct location place)
+{
+    cJSON *location =
+        json_put(json, "location", place.file ? cJSON_CreateObject() : cJSON_CreateNull());
+    if (place.file) {
+        json_put_text(location, "file", place.file);
+        json_put_int(location, "line", place.line);
+    }
+}
+
 cJSON *outline_type_json(const struct outline *outline)
 {
     cJSON *json = head_json(outline);
     if (!outline->from_ir)
         json_put_text(json, "origin", "debug-info");
     json_put_flag(json, "defined", true);
-    cJSON *location =
-        json_put(json, "location", outline->file ? cJSON_CreateObject() : cJSON_CreateNull());
-    if (outline->file) {
-        json_put_text(location, "file", outline->file);
-        json_put_int(location, "line", outline->line);
-    }
+    put_place(json, (struct location){outline->file, outline->line});
     json_put_size(json, "modules", outline->modules);
     if (outline->typedefs)
         json_put_texts(json, "typedefs", outline->typedefs);
@@ -57,36 +64,118 @@ static cJSON *member_line(const struct outline_member *member)
         json_put(json, "value", json_decimal(member->value));
     if (member->in_union)
         json_put_flag(json, "in_union", true);
+    if (member->node)
+        json_put(json, "abi", abi_json(member->node));
     return json;
+}
+
+static void put_if(cJSON *json, const char *key, bool set)
+{
+    if (set)
+        json_put_flag(json, key, true);
+}
+
+static cJSON *virtual_line(const struct outline_virtual *method)
+{
+    cJSON *json = cJSON_CreateObject();
+    json_put_text(json, "name", method->name);
+    json_put_size(json, "slot", method->slot);
+    json_put_text(json, "symbol", method->symbol);
+    json_put_text(json, "type", method->type);
+    json_put(json, "abi", abi_json(method->node));
+    return json;
+}
+
+static cJSON *export_head(const struct export *export)
+{
+    cJSON *json = cJSON_CreateObject();
+    json_put_text(json, "symbol", export->symbol);
+    if (export->version)
+        json_put_text(json, "version", export->version);
+    json_put_text(json, "kind", export->is_function ? "function" : "variable");
+    json_put_text(json, "type", export->type);
+    if (!export->is_function)
+        json_put_size(json, "size", export->size);
+    put_if(json, "thread_local", export->is_thread_local);
+    put_if(json, "old_version", export->is_old_version);
+    return json;
+}
+
+cJSON *export_json(const struct export *export)
+{
+    cJSON *json = export_head(export);
+    g_autofree char *name = demangle(export->symbol, true);
+    json_put_text(json, "name", name);
+    put_place(json, export->location);
+    return json;
+}
+
+static cJSON *export_line(const struct export *export, bool for_file)
+{
+    cJSON *json = export_head(export);
+    if (export->node)
+        json_put(json, "abi", abi_json(export->node));
+    put_if(json, "copy", export->is_copy);
+    if (!for_file)
+        put_place(json, export->location);
+    return json;
+}
+
+/* Takes `line`, and appends it as the next element of a list. */
+static void append_line(GString *text, const char *indent, cJSON *line)
+{
+    g_string_append(text, text->str[text->len - 1] == '[' ? "" : ",");
+    g_string_append(text, indent);
+    json_append(text, line);
+    cJSON_Delete(line);
 }
 
 static void append_type(GString *text, const struct outline *outline, bool for_file)
 {
-    g_autoptr(cJSON) head = for_file ? head_json(outline) : outline_type_json(outline);
-    json_append(text, head);
+    const char *end = for_file ? "\n" : "", *indent = for_file ? "\n  " : "";
+    cJSON *head = for_file ? head_json(outline) : outline_type_json(outline);
+    if (outline->label) {
+        if (for_file) /* two compilers may spell a member of one type differently */
+            cJSON_DeleteItemFromObjectCaseSensitive(head, "id");
+        if (g_strcmp0(outline->label, outline->name) != 0)
+            json_put_text(head, "label", outline->label);
+        put_if(head, "by_reference", outline->by_reference);
+        put_if(head, "lends_padding", outline->lends_padding);
+        put_if(head, "private", outline->is_private);
+    }
+    append_line(text, end, head);
     g_string_truncate(text, text->len - strlen("}"));
     g_string_append(text, ",\"members\":[");
-    EACH(const struct outline_member, member, outline->members) {
-        g_autoptr(cJSON) line = member_line(member);
-        g_string_append(text, for_file ? "\n  " : "");
-        json_append(text, line);
-        g_string_append_c(text, ',');
-    }
-    g_string_truncate(text, text->len - (outline->members->len > 0));
-    g_string_append(text, for_file ? "\n]}" : "]}");
+    EACH(const struct outline_member, member, outline->members)
+        append_line(text, indent, member_line(member));
+    if (outline->virtuals->len)
+        g_string_append_printf(text, "%s],\"virtuals\":[", end);
+    EACH(const struct outline_virtual, method, outline->virtuals)
+        append_line(text, indent, virtual_line(method));
+    g_string_append_printf(text, "%s]}", end);
+}
+
+static void append_exports(GString *text, const struct snapshot *snapshot, bool for_file)
+{
+    g_string_append_printf(text, "\"headers\":%s,\"exports\":[",
+                           snapshot->has_headers ? "true" : "false");
+    /* Which copies a library has depends on the optimiser. */
+    EACH(const struct export, export, snapshot->exports)
+        if (!for_file || !export->is_copy)
+            append_line(text, for_file ? "\n" : "", export_line(export, for_file));
+    g_string_append(text, for_file ? "\n]," : "],");
 }
 
 static GString *snapshot_text(const struct snapshot *snapshot, bool for_file)
 {
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "{\"format\":\"%s\",\"version\":%d,\"types\":[", SNAPSHOT_FORMAT,
-                    SNAPSHOT_VERSION);
-    EACH_POINTER(const struct outline, outline, snapshot->types) {
-        g_string_append(text, for_file ? "\n" : "");
+    g_string_printf(text, "{\"format\":\"%s\",\"version\":%d,", SNAPSHOT_FORMAT,
+                    snapshot->exports ? EXPORTED_SNAPSHOT_VERSION : SNAPSHOT_VERSION);
+    if (snapshot->exports)
+        append_exports(text, snapshot, for_file);
+    g_string_append(text, "\"types\":[");
+    EACH_POINTER(const struct outline, outline, snapshot->types)
         append_type(text, outline, for_file);
-        g_string_append_c(text, ',');
-    }
-    g_string_truncate(text, text->len - (snapshot->types->len > 0));
     return g_string_append(text, for_file ? "\n]}\n" : "]}");
 }
 
@@ -103,5 +192,11 @@ cJSON *snapshot_save(const struct snapshot *snapshot, const char *path, GError *
     cJSON *result = cJSON_CreateObject();
     json_put_text(result, "output", path);
     json_put_int(result, "types", snapshot->types->len);
+    if (snapshot->exports) {
+        int count = 0;
+        EACH(const struct export, export, snapshot->exports)
+            count += !export->is_copy;
+        json_put_int(result, "exports", count);
+    }
     return result;
 }

@@ -15,6 +15,6 @@ int LLVMFuzzerTestOneInput(const char *data, size_t size)
     cJSON_Delete(snapshot_json(before));
     g_autoptr(snapshot) after = cut ? snapshot_parse(cut + 1, data + size - cut - 1, NULL) : NULL;
     if (after)
-        cJSON_Delete(diff_json(before, after));
+        cJSON_Delete(diff_json(before, after, (struct diff_options){0}, NULL));
     return 0;
 }

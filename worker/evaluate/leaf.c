@@ -8,14 +8,6 @@
 
 enum { WIDEST_SCALAR = 1 << 16 };
 
-enum encoding {
-    ENCODING_UNSIGNED = 1,
-    ENCODING_SIGNED,
-    ENCODING_BOOL,
-    ENCODING_REAL,
-    ENCODING_COMPLEX
-};
-
 static char *global_name(struct units *units, LLVMValueRef global)
 {
     di_node variable = LLVMIsAGlobalVariable(global) ? debug_variable_of(global) : NULL;
@@ -112,26 +104,6 @@ static cJSON *scalar_json(struct decoder *decoder, struct known_value value, enu
     return is_flag ? cJSON_CreateBool(*digits == '1') : json_decimal(digits);
 }
 
-static enum encoding encoding_of(const struct type_node *type)
-{
-    switch (type->encoding) {
-    case DW_ATE_signed:
-    case DW_ATE_signed_char:
-    case DW_ATE_signed_fixed:
-        return ENCODING_SIGNED;
-    case DW_ATE_float:
-    case DW_ATE_imaginary_float:
-    case DW_ATE_decimal_float:
-        return ENCODING_REAL;
-    case DW_ATE_complex_float:
-        return ENCODING_COMPLEX;
-    case DW_ATE_boolean:
-        return ENCODING_BOOL;
-    default:
-        return ENCODING_UNSIGNED;
-    }
-}
-
 static LLVMTypeRef real_type(const struct decoder *decoder, const char *name, unsigned bits)
 {
     LLVMContextRef context = decoder->target->context;
@@ -161,7 +133,7 @@ static cJSON *decode_real(struct decoder *decoder, const struct type_node *type,
 static cJSON *decode_basic(struct decoder *decoder, struct type_node *type, guint64 bit,
                            unsigned bits)
 {
-    enum encoding encoding = encoding_of(type);
+    enum encoding encoding = scalar_encoding(type);
     if (encoding == ENCODING_REAL)
         return decode_real(decoder, type, bit, bits);
     if (encoding != ENCODING_COMPLEX)
@@ -193,7 +165,7 @@ static cJSON *decode_enum(struct decoder *decoder, struct type_node *type, guint
                           unsigned bits)
 {
     struct type_node *base = node_bare(type->base);
-    enum encoding encoding = base ? encoding_of(base) : ENCODING_SIGNED;
+    enum encoding encoding = base ? scalar_encoding(base) : ENCODING_SIGNED;
     struct known_value value = decoder_read_integer(decoder, bit, bits);
     if (value.constant && LLVMIsAConstantInt(value.constant)) {
         g_autofree char *digits =

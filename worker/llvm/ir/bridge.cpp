@@ -289,6 +289,11 @@ bool di_is_distinct(di_node node)
     return as<MDNode>(node) && as<MDNode>(node)->isDistinct();
 }
 
+bool di_is_artificial(di_node function)
+{
+    return as<DISubprogram>(function) && as<DISubprogram>(function)->isArtificial();
+}
+
 unsigned di_encoding(di_node type)
 {
     return as<DIBasicType>(type) ? as<DIBasicType>(type)->getEncoding() : 0;
@@ -304,6 +309,13 @@ unsigned di_address_space(di_node type)
     const auto *pointer = as<DIDerivedType>(type);
     std::optional<unsigned> space = pointer ? pointer->getDWARFAddressSpace() : std::nullopt;
     return space ? *space + 1 : 0;
+}
+
+int di_virtual_slot(di_node method)
+{
+    const auto *function = as<DISubprogram>(method);
+    return function && function->getVirtuality() ? static_cast<int>(function->getVirtualIndex())
+                                                 : -1;
 }
 
 unsigned di_parameter_number(di_node variable)

@@ -58,12 +58,16 @@ LLVMValueRef di_constant(di_node node);
 
 bool di_is_type(di_node node);
 bool di_is_distinct(di_node node);
+/* Whether the compiler made this function up. */
+bool di_is_artificial(di_node function);
 
 /* DWARF's numbers: DW_ATE of a basic type, DW_CC of a function type. */
 unsigned di_encoding(di_node type);
 unsigned di_calling_convention(di_node type);
 /* One more than a pointer's address space; 0 when it has none. */
 unsigned di_address_space(di_node type);
+/* A virtual method's slot in its vtable; -1 for any other node. */
+int di_virtual_slot(di_node method);
 /* A parameter's position, from 1; 0 for any other variable. */
 unsigned di_parameter_number(di_node variable);
 

@@ -171,10 +171,31 @@ static void read_variants(struct scan *scan, di_node part, GArray *members)
     }
 }
 
+static void read_method(struct scan *scan, struct type_node *type, di_node method)
+{
+    int slot = di_virtual_slot(method);
+    /* A compiler declares an implicit destructor only where it needs one. */
+    if (slot >= 0 && !di_is_artificial(method))
+        node_add_virtual(scan->graph, type,
+                         (struct virtual_method){di_text(method, DI_NAME),
+                                                 di_text(method, DI_LINKAGE_NAME), slot,
+                                                 type_part(scan, method), NULL});
+}
+
+static enum passing passing_of(LLVMDIFlags flags)
+{
+    if (flags & LLVMDIFlagTypePassByReference)
+        return PASSING_BY_REFERENCE;
+    /* A trivial class needs no record: so are its bases and members. */
+    return flags & LLVMDIFlagTypePassByValue && flags & LLVMDIFlagNonTrivial ? PASSING_BY_VALUE
+                                                                             : PASSING_PLAIN;
+}
+
 static void read_record_element(struct scan *scan, struct type_node *type, di_node element,
                                 GArray *members)
 {
     if (!di_is_type(element)) {
+        read_method(scan, type, element);
         source_visit(scan, element);
         return;
     }
@@ -344,6 +365,7 @@ static void read_type(struct scan *scan, struct type_node *type)
                        (flags & LLVMDIFlagNonTrivial ? TYPE_NOT_POD : 0);
         source_visit(scan, di_part(type->origin, DI_VTABLE_HOLDER));
         type->identifier = di_text(type->origin, DI_IDENTIFIER);
+        type->passing = passing_of(flags);
         read_arguments(scan, type);
     }
     if (type->shape >= SHAPE_RECORD || type->shape == SHAPE_TYPEDEF) {

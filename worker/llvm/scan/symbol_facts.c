@@ -5,6 +5,7 @@
 #include "model/graph/packed.h"
 #include "model/symbols.h"
 #include "worker/llvm/ir/walk.h"
+#include "worker/llvm/scan/debug_view.h"
 #include "worker/llvm/scan/source.h"
 
 static enum symbol_linkage linkage_of(LLVMValueRef global)
@@ -108,12 +109,16 @@ static void add_symbol(struct scan *scan, struct node_writer *nodes, LLVMValueRe
         .comdat_choice = choice_of(comdat),
         .flags = (defined ? SYMBOL_DEFINED : 0) | (LLVMGetFirstUse(global) ? SYMBOL_REFERENCED : 0),
     };
+    if (LLVMIsAGlobalVariable(object) && LLVMIsThreadLocal(object))
+        record.flags |= SYMBOL_THREAD_LOCAL;
     LLVMMetadataRef function = object && LLVMIsAFunction(object) ? LLVMGetSubprogram(object) : NULL;
     if (function) {
         locate(scan, &record, LLVMDIScopeGetFile(function), LLVMDISubprogramGetLine(function));
         record.node = node_write(nodes, scan_function(scan, function)->type);
     } else if (kind == SYMBOL_VARIABLE && defined) {
         describe_variable(scan, nodes, global, &record);
+    } else if (LLVMIsAGlobalVariable(object) && debug_variable_of(object)) {
+        record.node = node_write(nodes, scan_variable(scan, debug_variable_of(object))->type);
     }
     pack_add(pack, SYMBOL_RECORDS, &record);
 }
