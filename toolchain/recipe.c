@@ -13,6 +13,15 @@
 /* The coarsest file times in use are two seconds apart. */
 enum { COARSE_SECONDS = 2 };
 
+static bool is_optimized(const GPtrArray *flags)
+{
+    const char *level = "-O0";
+    EACH_POINTER(const char, flag, flags)
+        if (g_str_has_prefix(flag, "-O"))
+            level = flag;
+    return strcmp(level, "-O0") != 0;
+}
+
 struct recipe *recipe_new(const struct compiler_command *command,
                           const struct compiler_source *source, const char *directory)
 {
@@ -20,6 +29,9 @@ struct recipe *recipe_new(const struct compiler_command *command,
     clang_stand_in(command->compiler, directory, arguments);
     EACH_POINTER(const char, flag, command->flags)
         g_strv_builder_add(arguments, flag);
+    if (!is_optimized(command->flags))
+        g_strv_builder_add_many(arguments, "-Xclang", "-O1", "-U__OPTIMIZE__", "-fno-inline",
+                                "-fno-strict-aliasing", NULL);
     clang_search_paths(arguments);
     if (source->language)
         g_strv_builder_add_many(arguments, "-x", source->language, NULL);
