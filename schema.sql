@@ -37,8 +37,9 @@ CREATE VIRTUAL TABLE posting USING fts5 (
 );
 
 CREATE TABLE program (
-    id   INTEGER PRIMARY KEY,
-    name TEXT NOT NULL UNIQUE
+    id    INTEGER PRIMARY KEY,
+    name  TEXT NOT NULL UNIQUE,
+    alias TEXT -- if a link named it: the shortest name that was free then, which still finds it
 );
 
 CREATE TABLE program_module (
@@ -55,12 +56,34 @@ CREATE TABLE program_output (
     program INTEGER PRIMARY KEY REFERENCES program ON DELETE CASCADE,
     path    TEXT NOT NULL
 );
+CREATE INDEX program_output_by_path ON program_output (path);
 
 CREATE TABLE program_missing (
     program  INTEGER NOT NULL REFERENCES program ON DELETE CASCADE,
     position INTEGER NOT NULL,
     path     TEXT NOT NULL,
+    is_gap   INTEGER NOT NULL DEFAULT 0, -- it is C or C++ of this build, so the index should have it
+    place    INTEGER,                    -- the position in program_module that it had, or would have
     PRIMARY KEY (program, position)
+) WITHOUT ROWID;
+CREATE INDEX program_missing_by_path ON program_missing (path);
+CREATE INDEX program_missing_by_place ON program_missing (program, place);
+
+-- The rest of what that command said (common/link_options.h).
+CREATE TABLE program_option (
+    program  INTEGER NOT NULL REFERENCES program ON DELETE CASCADE,
+    name     TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    value    TEXT NOT NULL,
+    PRIMARY KEY (program, name, position)
+) WITHOUT ROWID;
+
+-- Why a module may not be what the real compiler made (store/doubt.h).
+CREATE TABLE doubt (
+    module  INTEGER NOT NULL REFERENCES module ON DELETE CASCADE,
+    kind    INTEGER NOT NULL,
+    message TEXT NOT NULL,
+    PRIMARY KEY (module, kind)
 ) WITHOUT ROWID;
 
 -- How typelink compiled a module itself (toolchain/recipe.h). The lists are GVariants.

@@ -1,6 +1,7 @@
 #include "store/module.h"
 
 #include "store/posting.h"
+#include "store/program.h"
 #include "store/shared.h"
 
 #define SELECT_MODULE                                                                        \
@@ -34,8 +35,24 @@ static void read_all(struct db *db, sqlite3_stmt *rows, GStringChunk *strings, G
     }
 }
 
+/* A module that several of the programs hold stands with the first. */
+static void list_reach(struct db *db, gint64 program, GStringChunk *strings, GArray *modules)
+{
+    g_autoptr(GArray) programs = program_reach(db, program), all = ARRAY_OF(struct module);
+    g_autoptr(GHashTable) seen = id_table_new(NULL);
+    EACH(const gint64, each, programs)
+        module_list(db, *each, strings, all);
+    EACH(const struct module, module, all)
+        if (g_hash_table_add(seen, ID_KEY(module->id)))
+            g_array_append_val(modules, *module);
+}
+
 void module_list(struct db *db, gint64 program, GStringChunk *strings, GArray *modules)
 {
+    if (program != PROGRAM_ALONE(program)) {
+        list_reach(db, program, strings, modules);
+        return;
+    }
     sqlite3_stmt *rows =
         program ? db_query(db,
                            SELECT_MODULE "JOIN program_module AS part ON part.module = id "
@@ -78,8 +95,22 @@ static gint64 module_position(struct db *db, gint64 program, gint64 module)
                      "ll", program, module);
 }
 
+static gint64 first_in_reach(struct db *db, gint64 program, const GArray *modules, gint64 *position)
+{
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 14);
+    g_autoptr(GArray) all = ARRAY_OF(struct module);
+    list_reach(db, program, strings, all);
+    for (*position = 0; *position < all->len; ++*position)
+        if (id_set_has(modules, g_array_index(all, struct module, *position).id))
+            return g_array_index(all, struct module, *position).id;
+    *position = G_MAXINT64;
+    return 0;
+}
+
 gint64 module_first(struct db *db, gint64 program, const GArray *modules, gint64 *position)
 {
+    if (program != PROGRAM_ALONE(program))
+        return first_in_reach(db, program, modules, position);
     /* Walks the link order and the set side by side, so that a type in most modules is as quick
      * as one in few. */
     gint64 first = 0, at = G_MININT64;
@@ -112,10 +143,13 @@ gint64 module_count(struct db *db, gint64 program, enum precision precision)
 {
     if (!program)
         return db_number(db, "SELECT count(*) FROM module WHERE precision = ?", "i", precision);
-    return db_number(db,
-                     "SELECT count(*) FROM program_module JOIN module ON module = id "
-                     "WHERE program = ? AND precision = ?",
-                     "li", program, precision);
+    g_autoptr(GArray) in_view = program_module_set(db, program),
+                      precise = db_numbers(db, "SELECT id FROM module WHERE precision = ?", "i",
+                                           precision);
+    gint64 count = 0;
+    EACH(const gint64, module, precise)
+        count += id_set_has(in_view, *module);
+    return count;
 }
 
 /* NULL when there are none. */

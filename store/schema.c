@@ -56,4 +56,10 @@ void schema_carry_over(struct db *old, struct db *writer)
             db_step(writer, insert);
         }
     }
+    /* What format 1 did not record, as far as the outputs' names tell. */
+    db_script(writer,
+              "UPDATE program SET alias = name FROM program_output WHERE program = id AND "
+              "substr(path, -length(name) - 1) = '/' || name;"
+              "INSERT INTO program_option SELECT program, 'shared', 1, '' FROM program_output "
+              "WHERE path GLOB '*.so' OR path GLOB '*.so.[0-9]*'");
 }

@@ -52,7 +52,7 @@ static const char *const without_meaning[] = {
 
 static const char *const for_the_linker[] = {
     "-[LTelz]*", "-u", "-r", "-shared", "-static", "-static-pie", "-nostdlib", "-nostartfiles",
-    "-fuse-ld=*", "--ld-path=*", "-rpath", NULL,
+    "-fuse-ld=*", "--ld-path=*", "-rpath", "-rdynamic", "-s", "-u[!n]*", "-un[!d]*", NULL,
 };
 /* clang-format on */
 
@@ -194,7 +194,8 @@ static void take_option(struct command_parser *parser, const char *word, const c
                    NULL);
         parser->has_inputs = true;
     } else if (strcmp(word, "-Xlinker") == 0 && value) {
-        append(command, command->link_words, value, NULL);
+        append(command, command->link_words, strcmp(value, "-static") == 0 ? "-Bstatic" : value,
+               NULL);
     } else if (word_matches(word, for_the_linker)) {
         append(command, command->link_words, word, value);
         parser->has_inputs |= word[1] == 'l';

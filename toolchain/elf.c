@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "common/each.h"
+
 typedef struct elf_file {
     struct span span;
     bool wide, big_endian;
@@ -13,7 +15,7 @@ typedef struct elf_file {
 } elf_file;
 
 struct elf_section {
-    guint64 name, type, link;
+    guint64 name, type, link, size;
     struct span content;
 };
 
@@ -83,7 +85,7 @@ static struct elf_section read_section(const struct elf_file *elf, guint64 index
         (const char *)g_bytes_get_data(elf->headers, NULL) + index * SIZE_OF(elf, Shdr);
     return (struct elf_section){
         NUMBER(elf, at, Shdr, sh_name), NUMBER(elf, at, Shdr, sh_type),
-        NUMBER(elf, at, Shdr, sh_link),
+        NUMBER(elf, at, Shdr, sh_link), NUMBER(elf, at, Shdr, sh_size),
         span_part(elf->span, NUMBER(elf, at, Shdr, sh_offset), NUMBER(elf, at, Shdr, sh_size))};
 }
 
@@ -105,30 +107,67 @@ struct span elf_section(struct span file, const char *name)
     return span_part(file, 0, 0);
 }
 
-static struct elf_section symbol_section(const struct elf_file *elf)
+void elf_visit_sections(struct span file, elf_section_visitor visit, void *data)
 {
-    guint64 wanted = elf->kind == ELF_OBJECT ? SHT_SYMTAB : SHT_DYNSYM;
+    g_auto(elf_file) elf = elf_open(file);
+    g_autoptr(GBytes) names = span_read(read_section(&elf, elf.names).content);
+    for (guint64 i = 1; i < elf.count; i++) {
+        struct elf_section section = read_section(&elf, i);
+        visit(string_at(names, section.name), section.size,
+              section.type == SHT_NOBITS ? span_part(file, 0, 0) : section.content, data);
+    }
+}
+
+guint32 elf_target(struct span file)
+{
+    guint8 header[sizeof(Elf64_Ehdr)] = {0};
+    struct elf_file elf = identify(header, span_read_at(file, 0, header, sizeof header));
+    if (!elf.kind)
+        return 0;
+    return NUMBER(&elf, header, Ehdr, e_machine) << 16 | header[EI_DATA] << 8 | header[EI_CLASS];
+}
+
+static struct elf_section section_of_type(const struct elf_file *elf, guint64 type)
+{
     for (guint64 i = 1; i < elf->count; i++)
-        if (read_section(elf, i).type == wanted)
+        if (read_section(elf, i).type == type)
             return read_section(elf, i);
     return (struct elf_section){0};
 }
 
-void elf_symbols(struct span file, GStringChunk *strings, GPtrArray *defined, GPtrArray *needed)
+GArray *elf_symbols(struct span file, int table_type, GStringChunk *strings)
 {
+    GArray *symbols = ARRAY_OF(struct elf_symbol);
     g_auto(elf_file) elf = elf_open(file);
-    struct elf_section section = symbol_section(&elf);
+    struct elf_section section = section_of_type(&elf, table_type);
     g_autoptr(GBytes) table = span_read(section.content),
                       names = span_read(read_section(&elf, section.link).content);
     for (guint64 i = 1; table && i < section.content.size / SIZE_OF(&elf, Sym); i++) {
         const char *at = (const char *)g_bytes_get_data(table, NULL) + i * SIZE_OF(&elf, Sym);
-        int binding = ELF64_ST_BIND(NUMBER(&elf, at, Sym, st_info));
         const char *name = string_at(names, NUMBER(&elf, at, Sym, st_name));
-        if (binding == STB_LOCAL || !*name)
+        if (!*name)
             continue;
-        if (NUMBER(&elf, at, Sym, st_shndx) != SHN_UNDEF)
-            g_ptr_array_add(defined, g_string_chunk_insert(strings, name));
-        else if (binding != STB_WEAK)
-            g_ptr_array_add(needed, g_string_chunk_insert(strings, name));
+        int info = NUMBER(&elf, at, Sym, st_info);
+        struct elf_symbol symbol = {g_string_chunk_insert(strings, name),
+                                    NUMBER(&elf, at, Sym, st_size), ELF64_ST_BIND(info),
+                                    ELF64_ST_TYPE(info), NUMBER(&elf, at, Sym, st_shndx)};
+        g_array_append_val(symbols, symbol);
     }
+    return symbols;
+}
+
+GPtrArray *elf_dynamic_names(struct span file, int tag, GStringChunk *strings)
+{
+    GPtrArray *found = g_ptr_array_new();
+    g_auto(elf_file) elf = elf_open(file);
+    struct elf_section section = section_of_type(&elf, SHT_DYNAMIC);
+    g_autoptr(GBytes) table = span_read(section.content),
+                      names = span_read(read_section(&elf, section.link).content);
+    for (guint64 i = 0; table && i < section.content.size / SIZE_OF(&elf, Dyn); i++) {
+        const char *at = (const char *)g_bytes_get_data(table, NULL) + i * SIZE_OF(&elf, Dyn);
+        if (NUMBER(&elf, at, Dyn, d_tag) == (guint64)tag)
+            g_ptr_array_add(found, g_string_chunk_insert(
+                                       strings, string_at(names, NUMBER(&elf, at, Dyn, d_un))));
+    }
+    return found;
 }

@@ -1,31 +1,49 @@
-/* toolchain/link_line.h: what a linker's command line links. Touches no file. */
+/* toolchain/link_line.h: what a linker's command line links. Reads no file. */
 #ifndef TL_TOOLCHAIN_LINK_LINE_H
 #define TL_TOOLCHAIN_LINK_LINE_H
-#include <glib.h>
-#include <stdbool.h>
+#include "common/link_options.h"
 
-enum link_item_kind { LINK_FILE, LINK_LIBRARY, LINK_GROUP_START, LINK_GROUP_END };
+enum link_item_kind {
+    LINK_FILE,
+    LINK_LIBRARY,
+    LINK_SCRIPT,
+    LINK_GROUP_START,
+    LINK_GROUP_END,
+    LINK_MEMBERS_START, /* --start-lib: the objects up to the end are an archive's members */
+    LINK_MEMBERS_END,
+};
 
 struct link_item {
     enum link_item_kind kind;
     const char *name; /* a path, or what follows -l */
-    bool whole_archive, only_static;
+    bool whole_archive, only_static, as_needed;
 };
 
+enum linker_flavour { LINKER_BFD, LINKER_GOLD, LINKER_LLD };
+
 typedef struct link_line {
-    GArray *items;      /* struct link_item */
-    GPtrArray *folders; /* of -L */
-    GPtrArray *roots;   /* symbols that are needed from the start */
-    GPtrArray *wrapped; /* of --wrap */
-    bool partial;       /* -r: the output is an object */
-    bool looks_back;    /* an archive also serves later inputs, as with lld and mold */
+    const char *directory;
+    const char *sysroot;       /* "" without one */
+    GArray *items;             /* struct link_item */
+    GPtrArray *folders;        /* of -L, as they were written */
+    GPtrArray *driver_folders; /* those that the compiler adds */
+    struct link_options *options;
+    enum linker_flavour flavour;
+    bool partial;        /* -r: the output is an object */
+    bool has_entry;      /* the command names it, and so overrides a script */
+    bool needs_main;     /* the start files call it */
+    bool drops_unused;   /* --gc-sections */
+    bool strips_symbols; /* -s, -x and the like */
 } link_line;
 
-/* `words`, which the result borrows, are a compiler_command's link words. Never fails. */
-struct link_line *link_line_parse(const char *const *words);
+/* The launcher puts this before each folder that the compiler would add with -L. */
+#define DRIVER_FOLDER_OPTION "--driver-library-path"
+
+/* The result borrows `words`, a compiler_command's link words, and `directory`. Never fails. */
+struct link_line *link_line_parse(const char *const *words, const char *directory);
 void link_line_free(struct link_line *line);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(link_line, link_line_free)
 
-/* New: the INPUT and GROUP commands of a linker script, such as libm.so, as link words. */
-GStrv link_script_words(const char *text);
+/* New: the resolved form of a path in the command or its scripts; a leading "=" is the sysroot. */
+char *link_line_path(const struct link_line *line, const char *path);
 #endif

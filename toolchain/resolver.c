@@ -1,34 +1,61 @@
 #include "toolchain/resolver.h"
 
+#include <elf.h>
 #include <string.h>
 
 #include "common/each.h"
+#include "toolchain/elf.h"
 
 #define REAL_PREFIX "__real_"
 
 struct resolver {
     const struct link_line *line;
-    GHashTable *defined, *wanted;
+    GHashTable *roles; /* by name, one more than the strongest enum link_role so far */
+    GStringChunk *strings;
     GPtrArray *open_archives; /* those that may still give members */
-    GPtrArray *taken;
+    GHashTable *members;      /* the set of all units that were offered */
+    GPtrArray *offered, *taken;
     int open_groups;
 };
 
-static bool is_wrapped(const struct resolver *resolver, const char *name)
+#define NO_ROLE (-1)
+
+static int role_of(const struct resolver *resolver, const char *name)
 {
-    return g_ptr_array_find_with_equal_func(resolver->line->wrapped, name, g_str_equal, NULL);
+    return GPOINTER_TO_INT(g_hash_table_lookup(resolver->roles, name)) - 1;
 }
 
-static void need(struct resolver *resolver, const char *name)
+static void raise_role(struct resolver *resolver, const char *name, enum link_role role)
+{
+    if (role_of(resolver, name) < (int)role)
+        g_hash_table_insert(resolver->roles, (char *)name, GINT_TO_POINTER(role + 1));
+}
+
+static bool is_wrapped(const struct resolver *resolver, const char *name)
+{
+    return g_ptr_array_find_with_equal_func(resolver->line->options->wrapped, name, g_str_equal,
+                                            NULL);
+}
+
+/* The symbol that an object's reference leads to. */
+static const char *referent(struct resolver *resolver, const char *name)
 {
     if (g_str_has_prefix(name, REAL_PREFIX) && is_wrapped(resolver, name + strlen(REAL_PREFIX)))
-        name += strlen(REAL_PREFIX);
-    else if (is_wrapped(resolver, name)) {
-        g_autofree char *wrapper = g_strconcat("__wrap_", name, NULL);
-        name = g_intern_string(wrapper);
-    }
-    if (!g_hash_table_contains(resolver->defined, name))
-        g_hash_table_add(resolver->wanted, (char *)name);
+        return name + strlen(REAL_PREFIX);
+    if (!is_wrapped(resolver, name))
+        return name;
+    g_autofree char *wrapper = g_strconcat("__wrap_", name, NULL);
+    return g_string_chunk_insert_const(resolver->strings, wrapper);
+}
+
+void resolver_need(struct resolver *resolver, const char *name)
+{
+    raise_role(resolver, name, ROLE_NEEDED);
+}
+
+void resolver_define(struct resolver *resolver, const char *name)
+{
+    raise_role(resolver, name, ROLE_STRONG);
 }
 
 struct resolver *resolver_new(const struct link_line *line)
@@ -36,51 +63,47 @@ struct resolver *resolver_new(const struct link_line *line)
     struct resolver *resolver = g_new(struct resolver, 1);
     *resolver = (struct resolver){
         .line = line,
-        .defined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .wanted = g_hash_table_new(g_str_hash, g_str_equal),
+        .roles = g_hash_table_new(g_str_hash, g_str_equal),
+        .strings = g_string_chunk_new(256),
         .open_archives = g_ptr_array_new(),
+        .members = g_hash_table_new(NULL, NULL),
+        .offered = g_ptr_array_new(),
         .taken = g_ptr_array_new(),
     };
-    EACH_POINTER(const char, root, line->roots)
-        need(resolver, root);
+    if (line->needs_main)
+        resolver_need(resolver, referent(resolver, "main"));
     return resolver;
 }
 
 void resolver_free(struct resolver *resolver)
 {
-    g_hash_table_unref(resolver->defined);
-    g_hash_table_unref(resolver->wanted);
+    g_hash_table_unref(resolver->roles);
+    g_string_chunk_free(resolver->strings);
     g_ptr_array_unref(resolver->open_archives);
+    g_hash_table_unref(resolver->members);
+    g_ptr_array_unref(resolver->offered);
     g_ptr_array_unref(resolver->taken);
     g_free(resolver);
-}
-
-/* New: "f" for "f@@V2", the default version, which serves a plain reference. */
-static char *plain_name(const char *name)
-{
-    const char *version = strstr(name, "@@");
-    return version ? g_strndup(name, version - name) : g_strdup(name);
 }
 
 static void take(struct resolver *resolver, struct link_unit *unit)
 {
     unit->taken = true;
-    if (unit->owner)
-        g_ptr_array_add(resolver->taken, unit->owner);
-    EACH_POINTER(const char, name, unit->defined) {
-        char *plain = plain_name(name);
-        g_hash_table_remove(resolver->wanted, plain);
-        g_hash_table_add(resolver->defined, plain);
-    }
-    EACH_POINTER(const char, name, unit->needed)
-        need(resolver, name);
+    g_ptr_array_add(resolver->taken, unit);
+    EACH(const struct link_symbol, symbol, unit->symbols)
+        raise_role(resolver,
+                   symbol->role == ROLE_NEEDED ? referent(resolver, symbol->name) : symbol->name,
+                   symbol->role);
 }
 
-static bool is_wanted(const struct resolver *resolver, const struct link_unit *unit)
+bool resolver_wants(const struct resolver *resolver, const struct link_unit *unit)
 {
-    EACH_POINTER(const char, name, unit->defined) {
-        g_autofree char *plain = plain_name(name);
-        if (g_hash_table_contains(resolver->wanted, plain))
+    /* GNU ld alone looks in archives for the initial value of a common symbol. */
+    bool fills_commons = unit->owner && resolver->line->flavour == LINKER_BFD;
+    EACH(const struct link_symbol, symbol, unit->symbols) {
+        int role = symbol->role == ROLE_NEEDED ? NO_ROLE : role_of(resolver, symbol->name);
+        if (role == ROLE_NEEDED || (role == ROLE_COMMON && fills_commons &&
+                                    symbol->role == ROLE_STRONG && !symbol->is_function))
             return true;
     }
     return false;
@@ -93,7 +116,7 @@ static bool search(struct resolver *resolver, const GPtrArray *archive)
     do {
         before = resolver->taken->len;
         EACH_POINTER(struct link_unit, member, archive)
-            if (!member->taken && is_wanted(resolver, member))
+            if (!member->taken && resolver_wants(resolver, member))
                 take(resolver, member);
     } while (resolver->taken->len > before);
     return before > start;
@@ -108,18 +131,27 @@ static void search_open_archives(struct resolver *resolver)
     }
 }
 
+/* Whether an archive also serves later inputs. */
+static bool looks_back(const struct resolver *resolver)
+{
+    return resolver->line->flavour == LINKER_LLD;
+}
+
 void resolver_take(struct resolver *resolver, struct link_unit *unit)
 {
     take(resolver, unit);
-    if (resolver->line->looks_back)
+    if (looks_back(resolver))
         search_open_archives(resolver);
 }
 
 void resolver_offer(struct resolver *resolver, GPtrArray *archive)
 {
-    if (resolver->open_groups || resolver->line->looks_back)
+    EACH_POINTER(struct link_unit, member, archive)
+        if (g_hash_table_add(resolver->members, member))
+            g_ptr_array_add(resolver->offered, member);
+    if (resolver->open_groups || looks_back(resolver))
         g_ptr_array_add(resolver->open_archives, archive);
-    if (resolver->line->looks_back)
+    if (looks_back(resolver))
         search_open_archives(resolver);
     else
         search(resolver, archive);
@@ -134,11 +166,72 @@ void resolver_end_group(struct resolver *resolver)
 {
     search_open_archives(resolver);
     resolver->open_groups -= resolver->open_groups > 0;
-    if (!resolver->open_groups && !resolver->line->looks_back)
+    if (!resolver->open_groups && !looks_back(resolver))
         g_ptr_array_set_size(resolver->open_archives, 0);
 }
 
-const GPtrArray *resolver_taken(const struct resolver *resolver)
+/* How the strong definitions of a unit appear in the output. */
+struct traces {
+    guint absent, present;
+    guint own, own_functions; /* with the unit's size, and defined by nothing that was taken */
+};
+
+static struct traces find_traces(const struct resolver *resolver, GHashTable *output,
+                                 const struct link_unit *unit)
 {
-    return resolver->taken;
+    struct traces traces = {0};
+    EACH(const struct link_symbol, symbol, unit->symbols) {
+        if (symbol->role != ROLE_STRONG)
+            continue;
+        const struct elf_symbol *found = g_hash_table_lookup(output, symbol->name);
+        bool own = found && found->binding != STB_LOCAL && found->size == symbol->size &&
+                   found->size && role_of(resolver, symbol->name) <= ROLE_NEEDED;
+        traces.absent += !found;
+        traces.present += found != NULL;
+        traces.own += own;
+        traces.own_functions += own && symbol->is_function;
+    }
+    return traces;
+}
+
+/* Whether a symbol's absence from the output proves anything. */
+static bool keeps_every_symbol(const struct resolver *resolver, GHashTable *output)
+{
+    EACH_POINTER(const struct link_unit, unit, resolver->taken)
+        if (unit->owner && (!unit->is_native || (!g_hash_table_contains(resolver->members, unit) &&
+                                                 find_traces(resolver, output, unit).absent)))
+            return false;
+    return !resolver->line->drops_unused && !resolver->line->strips_symbols;
+}
+
+void resolver_correct(struct resolver *resolver, const GArray *output_symbols)
+{
+    g_autoptr(GHashTable) output = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH(const struct elf_symbol, symbol, output_symbols) /* the local ones come first */
+        if (symbol->section != SHN_UNDEF && symbol->type != STT_FILE) {
+            size_t length = strcspn(symbol->name, "@");
+            g_hash_table_insert(output,
+                                g_string_chunk_insert_len(resolver->strings, symbol->name, length),
+                                (gpointer)symbol);
+        }
+    bool is_whole = g_hash_table_size(output) && keeps_every_symbol(resolver, output);
+    EACH_POINTER(struct link_unit, member, resolver->offered) {
+        if (!member->is_native)
+            continue;
+        struct traces traces = find_traces(resolver, output, member);
+        if (member->taken)
+            member->taken = !is_whole || traces.present || !traces.absent;
+        else if (traces.own && traces.own == traces.present &&
+                 (!traces.absent || (resolver->line->drops_unused && traces.own_functions)))
+            take(resolver, member);
+    }
+}
+
+GPtrArray *resolver_taken(const struct resolver *resolver)
+{
+    GPtrArray *owners = g_ptr_array_new();
+    EACH_POINTER(const struct link_unit, unit, resolver->taken)
+        if (unit->taken && unit->owner)
+            g_ptr_array_add(owners, unit->owner);
+    return owners;
 }

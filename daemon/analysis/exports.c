@@ -188,9 +188,12 @@ static int add_libraries(struct export_search *search, GPtrArray *notes)
     int libraries = 0;
     EACH_POINTER(const char, name, names) {
         gint64 program;
-        const char *output = program_output(catalog->db, name, catalog->strings);
-        if (!output || !program_require(catalog->db, name, &program, NULL) ||
-            (catalog->program && program != catalog->program) || !strstr(output, ".so"))
+        if (!program_require(catalog->db, name, &program, NULL) ||
+            !program_reaches(catalog->db, catalog->program, program))
+            continue;
+        g_autoptr(link_options) options = program_link(catalog->db, program);
+        const char *output = options->output;
+        if (!options->shared)
             continue;
         g_autoptr(GArray) modules = program_module_set(catalog->db, program);
         if (add_linked(search, output, modules))

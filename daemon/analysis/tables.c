@@ -187,7 +187,7 @@ static void fill_programs(void *view, G_GNUC_UNUSED hash_id id, struct rows *row
         gint64 program;
         g_autoptr(GArray) modules = ARRAY_OF(struct module);
         if (program_require(catalog->db, name, &program, NULL) &&
-            (!catalog->program || program == catalog->program))
+            program_reaches(catalog->db, catalog->program, program))
             module_list(catalog->db, program, catalog->strings, modules);
         for (guint i = 0; i < modules->len; i++)
             ROWS_ADD(rows, TEXT(name), NUMBER(i),

@@ -17,13 +17,4 @@ struct compile_step {
 /* Takes the step's recipe, and returns the module's path. Refused bitcode is ERROR_INPUT. */
 char *ingest_compile_step(struct ingest *ingest, struct compile_step step, const char *program,
                           const struct job *job, GError **error);
-
-struct link_step {
-    const char *output, *directory;
-    const char *const *words; /* link words, with each source replaced by its module's path */
-};
-
-/* Records the output as a program, by default under its file name, or after -r as an object. */
-bool ingest_link_step(struct ingest *ingest, struct link_step step, const char *program,
-                      const struct job *job, GError **error);
 #endif

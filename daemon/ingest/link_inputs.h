@@ -7,10 +7,12 @@
 struct link_input {
     char *path;
     GArray *modules; /* never empty; 0 stands for code without bitcode */
+    bool is_gap;     /* some of that code is C or C++ of this build */
 };
 
-/* A GArray of struct link_input in link order. Bitcode among them that the index lacks is added to
- * it, so the caller holds a pin on the store. */
-GArray *link_inputs_find(struct ingest *ingest, const struct link_line *line, const char *directory,
-                         const struct job *job, GError **error);
+/* A GArray of struct link_input in link order, for the link that has made line->options->output.
+ * Adds to those options what only the files tell. Bitcode among the inputs that the index lacks is
+ * added to it, so the caller holds a pin on the store. */
+GArray *link_inputs_find(struct ingest *ingest, const struct link_line *line, const struct job *job,
+                         GError **error);
 #endif

@@ -1,6 +1,7 @@
 /* cc.compiled and cc.linked, by which `typelink cc` reports a build's steps. */
 #include "common/error.h"
 #include "daemon/ingest/build.h"
+#include "daemon/ingest/link_step.h"
 #include "daemon/query/methods.h"
 #include "toolchain/words.h"
 

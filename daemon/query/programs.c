@@ -6,36 +6,44 @@
 #include "store/program.h"
 #include "toolchain/object.h"
 
-static void push_program(cJSON *list, struct db *db, const char *name, GStringChunk *strings)
+static void push_program(cJSON *list, struct db *db, gint64 program, GStringChunk *strings)
 {
-    gint64 program;
-    if (!program_require(db, name, &program, NULL))
-        return;
     g_autoptr(GArray) modules = ARRAY_OF(struct module);
     module_list(db, program, strings, modules);
     cJSON *json = json_push_object(list);
-    json_put_text(json, "name", name);
+    json_put_text(json, "name", program_name(db, program, strings));
     cJSON *paths = json_put_array(json, "modules");
     EACH(const struct module, module, modules)
         cJSON_AddItemToArray(paths, json_string(module->path));
-    g_autoptr(GPtrArray) missing = program_missing_inputs(db, program, strings);
-    json_put_texts(json, "missing", missing);
+    g_autoptr(GArray) inputs = program_missing_inputs(db, program, strings);
+    cJSON *missing = json_put_array(json, "missing"),
+          *libraries = json_put_array(json, "libraries");
+    EACH(const struct missing_input, input, inputs)
+        cJSON_AddItemToArray(missing, json_string(input->path));
+    g_autoptr(link_options) options = program_link(db, program);
+    EACH_POINTER(const char, path, options->libraries) {
+        cJSON *library = json_push_object(libraries);
+        json_put_text(library, "path", path);
+        json_put_text(library, "program", program_name(db, program_of_library(db, path), strings));
+    }
 }
 
-/* `only` is a program's name, or NULL for all. */
-static void put_programs(cJSON *result, struct catalog *catalog, const char *only)
+static void put_programs(cJSON *result, struct catalog *catalog)
 {
     cJSON *list = json_put_array(result, "programs");
     g_autoptr(GPtrArray) names = program_names(catalog->db, catalog->strings);
-    EACH_POINTER(const char, name, names)
-        if (!only || strcmp(name, only) == 0)
-            push_program(list, catalog->db, name, catalog->strings);
+    EACH_POINTER(const char, name, names) {
+        gint64 program;
+        if (program_require(catalog->db, name, &program, NULL) &&
+            program_reaches(catalog->db, catalog->program, program))
+            push_program(list, catalog->db, program, catalog->strings);
+    }
 }
 
 cJSON *answer_program_list(struct request *request, G_GNUC_UNUSED GError **error)
 {
     cJSON *result = cJSON_CreateObject();
-    put_programs(result, request->catalog, request_program(request));
+    put_programs(result, request->catalog);
     return result;
 }
 
@@ -110,7 +118,7 @@ cJSON *answer_program_set(struct request *request, GError **error)
         return NULL;
     excuse_known_modules(index, report);
     g_autoptr(cJSON) result = report_json(report);
-    put_programs(result, index, NULL);
+    put_programs(result, index);
     return catalog_check(index, error) ? g_steal_pointer(&result) : NULL;
 }
 
@@ -121,7 +129,7 @@ cJSON *answer_program_remove(struct request *request, GError **error)
     gint64 program;
     bool found = program_require(writer, json_text(request->params, "name"), &program, error);
     if (found)
-        program_remove(writer, program);
+        program_remove(writer, PROGRAM_ALONE(program));
     if (!store_write_end(store, found ? error : NULL) || !found)
         return NULL;
     request->changed = true;
@@ -129,6 +137,6 @@ cJSON *answer_program_remove(struct request *request, GError **error)
     if (!index)
         return NULL;
     g_autoptr(cJSON) result = cJSON_CreateObject();
-    put_programs(result, index, NULL);
+    put_programs(result, index);
     return catalog_check(index, error) ? g_steal_pointer(&result) : NULL;
 }

@@ -1,5 +1,6 @@
 /* Archives, and the objects in which bitcode may be embedded. What is found lies inside the input.
  */
+#include <elf.h>
 #include <sys/mman.h>
 
 #include "common/each.h"
@@ -18,9 +19,9 @@ static void check_object(struct span object)
 {
     assert_inside(bitcode_in(object), object);
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1024);
-    g_autoptr(GPtrArray) symbols = g_ptr_array_new();
-    elf_symbols(object, strings, symbols, symbols);
-    g_assert(symbols->len <= object.size);
+    g_autoptr(GArray) symbols = elf_symbols(object, SHT_SYMTAB, strings);
+    g_autoptr(GPtrArray) libraries = elf_dynamic_names(object, DT_NEEDED, strings);
+    g_assert(symbols->len <= object.size && libraries->len <= object.size);
 }
 
 int LLVMFuzzerTestOneInput(const char *data, size_t size)

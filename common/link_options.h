@@ -1,0 +1,37 @@
+/* common/link_options.h: what a build's link command said of a program, beyond its objects.
+ * toolchain/link_line.h reads it, and store/program.h keeps it. */
+#ifndef TL_COMMON_LINK_OPTIONS_H
+#define TL_COMMON_LINK_OPTIONS_H
+#include <glib.h>
+#include <stdbool.h>
+
+/* Every list owns its strings and is in the command's order. Paths are resolved. */
+typedef struct link_options {
+    char *output;
+    char *entry;            /* of -e or a script's ENTRY; else "main", "_start" or NULL */
+    bool shared;            /* the output is a shared library */
+    bool exports_all;       /* -rdynamic, --export-dynamic */
+    bool allows_duplicates; /* --allow-multiple-definition, -z muldefs */
+
+    GPtrArray *roots;       /* symbols of -u, --require-defined, -init, -fini and EXTERN */
+    GPtrArray *wrapped;     /* symbols of --wrap */
+    GPtrArray *definitions; /* "name=expression", of --defsym */
+    GPtrArray *scripts;     /* the linker scripts of -T, and those that they include */
+
+    GPtrArray *version_scripts, *dynamic_lists; /* paths */
+    GPtrArray *exported;                        /* globs of --export-dynamic-symbol */
+    GPtrArray *hidden_archives;                 /* file names of --exclude-libs, or "ALL" */
+
+    GPtrArray *libraries;     /* paths of the shared libraries that the output needs */
+    GPtrArray *library_flags; /* -L, -l and paths: the libraries with code that no module has */
+} link_options;
+
+struct link_options *link_options_new(void);
+void link_options_free(struct link_options *options);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(link_options, link_options_free)
+
+/* The members after `output` as pairs of texts, and back. A list gives one pair an element. */
+typedef void (*link_option_visitor)(const char *name, const char *value, void *data);
+void link_options_visit(const struct link_options *options, link_option_visitor visit, void *data);
+void link_options_put(struct link_options *options, const char *name, const char *value);
+#endif

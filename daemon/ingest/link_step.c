@@ -1,0 +1,75 @@
+#include "daemon/ingest/link_step.h"
+
+#include "common/each.h"
+#include "daemon/ingest/link_inputs.h"
+#include "daemon/ingest/object.h"
+#include "store/module.h"
+#include "store/program.h"
+#include "store/recipe.h"
+
+/* Removes the modules of sources that an earlier command for this output named, and this does not.
+ */
+static void remove_dropped_sources(struct db *writer, const char *output, const GArray *before,
+                                   gint64 program)
+{
+    g_autoptr(GArray) now = program_module_set(writer, program);
+    g_autofree char *prefix = g_strconcat(output, "(", NULL);
+    EACH(const struct module, module, before)
+        if (g_str_has_prefix(module->path, prefix) && !id_set_has(now, module->id))
+            module_remove(writer, module->id);
+}
+
+static void record_program(struct db *writer, const char *name, const struct link_options *options,
+                           const GArray *inputs)
+{
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 16);
+    g_autoptr(GArray) before = ARRAY_OF(struct module);
+    gint64 program =
+        name ? program_create(writer, name) : program_for_output(writer, options->output);
+    module_list(writer, program, strings, before);
+    program_empty(writer, program);
+    program_set_link(writer, program, options);
+    EACH(const struct link_input, input, inputs) {
+        bool complete = true;
+        EACH(const gint64, id, input->modules) {
+            struct module module;
+            if (module_by_id(writer, *id, strings, &module))
+                program_append(writer, program, module.path);
+            else
+                complete = false;
+        }
+        if (!complete)
+            program_append_missing(writer, program,
+                                   (struct missing_input){input->path, input->is_gap});
+    }
+    remove_dropped_sources(writer, options->output, before, program);
+}
+
+static void record_partial_link(struct db *writer, const char *output, const GArray *inputs)
+{
+    g_autoptr(build_object) object = object_at(output);
+    g_autoptr(GArray) modules = ARRAY_OF(gint64);
+    EACH(const struct link_input, input, inputs)
+        g_array_append_vals(modules, input->modules->data, input->modules->len);
+    object_record_parts(writer, output, object_digest(object), modules);
+}
+
+bool ingest_link_step(struct ingest *ingest, struct link_step step, const char *program,
+                      const struct job *job, GError **error)
+{
+    g_autoptr(link_line) line = link_line_parse(step.words, step.directory);
+    line->options->output = g_strdup(step.output);
+    store_pin(ingest->store);
+    g_autoptr(GArray) inputs = link_inputs_find(ingest, line, job, error);
+    bool stored = inputs;
+    if (inputs && inputs->len) {
+        struct db *writer = store_write_begin(ingest->store);
+        if (line->partial)
+            record_partial_link(writer, step.output, inputs);
+        else
+            record_program(writer, program, line->options, inputs);
+        stored = store_write_end(ingest->store, error);
+    }
+    store_unpin(ingest->store);
+    return stored;
+}
