@@ -1,6 +1,7 @@
 #include "model/module.h"
 
 #include "common/error.h"
+#include "model/calls.h"
 #include "model/classes.h"
 #include "model/content.h"
 #include "model/symbols.h"
@@ -49,6 +50,7 @@ const struct fact_kind_entry fact_kinds[FACT_KINDS] = {
     [FACTS_USAGE] = {"uses", &usage_shape, list_subjects},
     [FACTS_SYMBOLS] = {"symbols", &symbols_shape, NULL},
     [FACTS_CLASSES] = {"classes", &classes_shape, NULL},
+    [FACTS_CALLS] = {"calls", &calls_shape, NULL},
 };
 
 static void fact_pack_clear(gpointer pack)

@@ -5,6 +5,7 @@
 #include "common/task/serve.h"
 #include "model/content.h"
 #include "toolchain/object.h"
+#include "worker/llvm/calls/calls.h"
 #include "worker/llvm/ir/load.h"
 #include "worker/llvm/scan/discover.h"
 #include "worker/llvm/scan/ir_structs.h"
@@ -81,6 +82,7 @@ static bool answer_with_facts(LLVMModuleRef module, const char *path, guint64 ba
     builder_add_graph(&scan.builder);
     g_autoptr(GArray) packs = facts.packs = fact_packs_new();
     FACT_BYTES(packs, FACTS_USAGE) = usage_facts(&scan);
+    FACT_BYTES(packs, FACTS_CALLS) = call_facts(&scan);
     ir_facts_write(&scan); /* after the usage, which finds more ties */
     FACT_BYTES(packs, FACTS_SYMBOLS) = symbol_facts(&scan);
     FACT_BYTES(packs, FACTS_CLASSES) = builder_classes(&scan.builder);

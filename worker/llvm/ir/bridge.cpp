@@ -323,6 +323,11 @@ unsigned di_parameter_number(di_node variable)
     return as<DILocalVariable>(variable) ? as<DILocalVariable>(variable)->getArg() : 0;
 }
 
+bool ir_wraps_symbol(LLVMValueRef value)
+{
+    return isa<NoCFIValue, DSOLocalEquivalent, ConstantPtrAuth>(unwrap(value));
+}
+
 void di_enumerator_value(di_node enumerator, di_digits *digits)
 {
     *digits->text = '\0';

@@ -111,6 +111,8 @@ const char *ir_opcode_name(unsigned number);
 /* The constant that leads a switch to this successor, which is not the default, 0. */
 LLVMValueRef ir_switch_case(LLVMValueRef instruction, unsigned successor);
 
+/* Whether the value is a constant such as `no_cfi @f`, which stands for its first operand. */
+bool ir_wraps_symbol(LLVMValueRef value);
 /* The variable, function, alias or ifunc of this name, or NULL. */
 LLVMValueRef ir_symbol_named(LLVMModuleRef module, const char *name);
 /* The name of the comdat that a symbol lies in, or NULL. An alias lies in that of its object. */

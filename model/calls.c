@@ -1,0 +1,17 @@
+#include "model/calls.h"
+
+const struct pack_shape calls_shape = {{
+    [CALLS_FILES] = sizeof(hash_id),
+    [CALLS_ENTITIES] = sizeof(struct entity_record),
+    [CALLS_REFERENCES] = sizeof(struct reference_record),
+    [CALLS_CELLS] = sizeof(struct cell_record),
+    [CALLS_FLOWS] = sizeof(struct flow_record),
+    [CALLS_SITES] = sizeof(struct site_record),
+    [CALLS_CLASSES] = sizeof(struct hierarchy_record),
+    [CALLS_ASSEMBLY] = sizeof(hash_id),
+}};
+
+hash_id member_cell_key(hash_id record, gint64 bit_offset)
+{
+    return id_add_number(record, bit_offset);
+}
