@@ -55,6 +55,8 @@ static const char *expectation(const struct param *param, const cJSON *value)
                        value->valuedouble == floor(value->valuedouble)
                    ? NULL
                    : "a whole number that is not negative";
+    case PARAM_CONSTANT:
+        return value->valuestring && *value->valuestring ? NULL : "a number or an enumerator";
     case PARAM_CHOICE:
         return is_choice(param->placeholder, value) ? NULL : param->placeholder;
     case PARAM_PATHS:

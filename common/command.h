@@ -12,12 +12,13 @@ enum param_kind {
     PARAM_FLAG,  /* true or false */
     PARAM_COUNT, /* a whole number, not negative */
     PARAM_TEXT,
-    PARAM_CHOICE, /* one of the words in `placeholder`, which reads like "name|size" */
-    PARAM_TYPE,   /* text that names a type */
-    PARAM_PATH,   /* text that names a file */
-    PARAM_PATHS,  /* an array of those; the client expands "@FILE" and "-" */
-    PARAM_WORDS,  /* an array of texts; as a positional, all the rest, options included */
-    PARAM_OBJECT, /* for the protocol only */
+    PARAM_CONSTANT, /* a number, or text that stands for one */
+    PARAM_CHOICE,   /* one of the words in `placeholder`, which reads like "name|size" */
+    PARAM_TYPE,     /* text that names a type */
+    PARAM_PATH,     /* text that names a file */
+    PARAM_PATHS,    /* an array of those; the client expands "@FILE" and "-" */
+    PARAM_WORDS,    /* an array of texts; as a positional, all the rest, options included */
+    PARAM_OBJECT,   /* for the protocol only */
 };
 
 struct param {

@@ -5,6 +5,7 @@ const struct pack_shape usage_shape = {{
     [USAGE_USERS] = sizeof(struct user_record),
     [USAGE_USES] = sizeof(struct use_record),
     [USAGE_ACCESSES] = sizeof(struct access_record),
+    [USAGE_EFFECTS] = sizeof(struct bit_effect),
 }};
 
 const char *use_how_name(enum use_how how)
@@ -45,4 +46,10 @@ hash_id usage_file(const struct pack *usage, guint32 file)
 {
     const hash_id *id = pack_record(usage, USAGE_FILES, file);
     return id ? *id : 0;
+}
+
+struct bit_effect usage_effect(const struct pack *usage, guint32 effect)
+{
+    const struct bit_effect *found = effect ? pack_record(usage, USAGE_EFFECTS, effect - 1) : NULL;
+    return found ? *found : PLAIN_EFFECT;
 }

@@ -1,6 +1,7 @@
 /* model/usage.h: what one module's functions and globals do with types. */
 #ifndef TL_MODEL_USAGE_H
 #define TL_MODEL_USAGE_H
+#include "model/effect.h"
 #include "model/id.h"
 #include "model/pack.h"
 
@@ -41,8 +42,6 @@ enum access_kind { ACCESS_READ, ACCESS_WRITE, ACCESS_ADDRESS };
 /* What a load or store moves. A copy, a fill and an address have SCALAR_NONE. */
 enum scalar_class { SCALAR_NONE, SCALAR_INTEGER, SCALAR_POINTER, SCALAR_OTHER };
 
-#define ALL_BITS G_MAXUINT64
-
 enum access_flag {
     ACCESS_WHOLE =
         1 << 0, /* a copy or fill of the whole object; with ACCESS_BY_OFFSET, of its extent */
@@ -50,6 +49,7 @@ enum access_flag {
     ACCESS_BY_OFFSET = 1 << 2, /* the layout is in another module: `field` is a bit offset */
     ACCESS_IMPLIED = 1 << 3,   /* no statement stands for it; it only keeps a field alive */
     ACCESS_INDEXED = 1 << 4,   /* with ACCESS_BY_OFFSET: a variable index leads on from there */
+    ACCESS_INITIAL = 1 << 5,   /* with ACCESS_IMPLIED: the user is a global, whose value sets it */
 };
 
 struct access_record {
@@ -59,18 +59,21 @@ struct access_record {
     guint16 file, column;
     guint8 kind : 4, scalar : 4; /* the second only with ACCESS_BY_OFFSET */
     guint8 flags;
-    /* With ACCESS_BY_OFFSET: the extent (0 for an address, or when it is not known), and the bits
-     * [first_bit, end_bit) of it that matter, which tell bit-fields apart. */
+    /* With ACCESS_BY_OFFSET: the bits [first_bit, end_bit) that matter, which tell bit-fields
+     * apart. */
     guint8 first_bit, end_bit;
-    guint32 bit_size;
+    guint32 effect; /* on the field; with ACCESS_BY_OFFSET, on the unit. See usage_effect() */
 };
 
 /* USAGE_FILES holds file ids, the first of them 0. Uses and accesses are sorted by subject. */
-enum { USAGE_FILES, USAGE_USERS, USAGE_USES, USAGE_ACCESSES };
+enum { USAGE_FILES, USAGE_USERS, USAGE_USES, USAGE_ACCESSES, USAGE_EFFECTS };
 extern const struct pack_shape usage_shape;
 
 /* The records of one subject in USAGE_USES or USAGE_ACCESSES. */
 struct pack_section usage_of_subject(const struct pack *usage, int section, hash_id subject);
 
 hash_id usage_file(const struct pack *usage, guint32 file);
+
+/* `effect` is one more than a position in USAGE_EFFECTS, or 0 for PLAIN_EFFECT. */
+struct bit_effect usage_effect(const struct pack *usage, guint32 effect);
 #endif

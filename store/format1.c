@@ -183,6 +183,7 @@ static struct access_record convert_access(struct pack_builder *to, const struct
     bool by_offset = access->flags & ACCESS_BY_OFFSET;
     /* Format 1 does not say what was loaded. Only integers have bits that do not matter. */
     bool has_bits = by_offset && access->bit_size && !(access->flags & ACCESS_WHOLE);
+    struct bit_effect unit = {ALL_BITS, .bit_size = access->bit_size};
     return (struct access_record){
         .subject = access->subject,
         .user = access->user,
@@ -195,7 +196,7 @@ static struct access_record convert_access(struct pack_builder *to, const struct
         .flags = access->flags,
         .first_bit = access->first_bit,
         .end_bit = access->end_bit,
-        .bit_size = access->bit_size,
+        .effect = by_offset ? pack_add(to, USAGE_EFFECTS, &unit) + 1 : 0,
     };
 }
 

@@ -223,8 +223,8 @@ GArray *names_containing(struct db *db, const char *part, bool scattered, GStrin
     return names;
 }
 
-GArray *type_ids_with_field(struct db *db, const char *name, int most)
+GArray *type_ids_with_member(struct db *db, const char *name, enum member_kind kind, int most)
 {
     return db_numbers(db, "SELECT type FROM member WHERE name = ? AND kind = ? LIMIT ?", "tii",
-                      name, MEMBER_FIELD, most);
+                      name, kind, most);
 }

@@ -85,7 +85,7 @@ struct name_row {
  */
 GArray *names_containing(struct db *db, const char *part, bool scattered, GStringChunk *strings);
 
-/* New: the ids of the types that have a field of this name. It reads every member, unless it
+/* New: the ids of the types that have such a member. It reads every member, unless it
  * finds `most`. */
-GArray *type_ids_with_field(struct db *db, const char *name, int most);
+GArray *type_ids_with_member(struct db *db, const char *name, enum member_kind kind, int most);
 #endif

@@ -51,32 +51,82 @@ static void print_uses(const cJSON *result, G_GNUC_UNUSED const cJSON *params)
         printf("module %s\n", short_path(module->valuestring));
 }
 
-static const char *verb_for(const cJSON *access)
+/* New: the constant of an access, in hexadecimal where it is a mask; or NULL. */
+static char *constant_text(const cJSON *access, bool is_mask)
 {
-    const char *kind = json_text(access, "access");
-    if (strcmp(kind, "address") == 0)
-        return "takes the address of";
-    return strcmp(kind, "read") == 0 ? "reads" : "writes";
+    const char *digits = json_text(access, "value");
+    guint64 mask = digits ? g_ascii_strtoull(digits, NULL, 10) : (guint64)json_int(access, "value");
+    if (!json_has(access, "value"))
+        return NULL;
+    if (is_mask)
+        return g_strdup_printf("0x%" G_GINT64_MODIFIER "x", mask);
+    return digits ? g_strdup(digits) : cJSON_PrintUnformatted(json_get(access, "value"));
+}
+
+/* "sets bits 0x4 of flags", "subtracts 1 from count" or "reads next". */
+static void print_deed(const cJSON *access, const char *field)
+{
+    const char *kind = json_text(access, "access"), *operation = json_text(access, "operation");
+    const char *dash = operation ? strchr(operation, '-') : NULL;
+    g_autofree char *value = constant_text(access, dash != NULL);
+    if (dash)
+        printf("%.*ss bits %s%sof %s", (int)(dash - operation), operation, value ? value : "",
+               value ? " " : "", field);
+    else if (g_strcmp0(operation, "add") == 0 && value && *value == '-')
+        printf("subtracts %s from %s", value + 1, field);
+    else if (g_strcmp0(operation, "add") == 0)
+        printf("adds %s%sto %s", value ? value : "", value ? " " : "", field);
+    else if (value)
+        printf("writes %s = %s", field, value);
+    else if (strcmp(kind, "address") == 0)
+        printf("takes the address of %s", field);
+    else
+        printf("%ss %s", kind, field);
+}
+
+static void end_access(const cJSON *access)
+{
+    print(STYLE_DIM, "%s%s\n", json_flag(access, "atomic") ? " atomically" : "",
+          json_flag(access, "ambiguous") ? " (or another field in those bytes)" : "");
+}
+
+static void print_access(const cJSON *access)
+{
+    g_autofree char *nameless =
+        g_strdup_printf("the field at byte %" G_GINT64_FORMAT, json_int(access, "bit_offset") / 8);
+    const char *field = json_has(access, "field") ? json_text(access, "field") : nameless;
+    print_place(access);
+    print(STYLE_BOLD, "%s ", json_text(access, "function"));
+    print_deed(access, json_flag(access, "whole") ? "the whole object" : field);
+    end_access(access);
+}
+
+static void print_initializer(const cJSON *initializer)
+{
+    g_autofree char *value = constant_text(initializer, false);
+    print_place(initializer);
+    print(STYLE_BOLD, "%s", json_text(initializer, "global"));
+    printf(" starts with %s", json_text(initializer, "field"));
+    if (value)
+        printf(" = %s", value);
+    else if (json_has(initializer, "text"))
+        printf(" = \"%s\"", json_text(initializer, "text"));
+    else if (json_has(initializer, "points_to"))
+        printf(" pointing to %s", json_text(initializer, "points_to"));
+    else
+        fputs(" set", stdout);
+    end_access(initializer);
 }
 
 static void print_accesses(const cJSON *result, G_GNUC_UNUSED const cJSON *params)
 {
-    if (!json_count(result, "accesses"))
+    if (!json_count(result, "accesses") && !json_count(result, "initializers"))
         say("no accesses were found");
-    const cJSON *access;
-    cJSON_ArrayForEach(access, json_get(result, "accesses")) {
-        print_place(access);
-        print(STYLE_BOLD, "%s", json_text(access, "function"));
-        printf(" %s ", verb_for(access));
-        if (json_flag(access, "whole"))
-            printf("the whole object");
-        else if (json_has(access, "field"))
-            printf("%s", json_text(access, "field"));
-        else
-            printf("the field at byte %" G_GINT64_FORMAT, json_int(access, "bit_offset") / 8);
-        print(STYLE_DIM, "%s\n",
-              json_flag(access, "ambiguous") ? " (or another field in those bytes)" : "");
-    }
+    const cJSON *entry;
+    cJSON_ArrayForEach(entry, json_get(result, "accesses"))
+        print_access(entry);
+    cJSON_ArrayForEach(entry, json_get(result, "initializers"))
+        print_initializer(entry);
 }
 
 static void print_dead_fields(const cJSON *result, G_GNUC_UNUSED const cJSON *params)

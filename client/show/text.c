@@ -41,8 +41,20 @@ static void mark_cache_line(gint64 bit_offset, gint64 *line)
           *line, *line * CACHE_LINE_BYTES);
 }
 
+static void print_usage(const cJSON *member)
+{
+    static const char *const keys[] = {"readers", "writers", "address_takers"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        if (json_has(member, keys[i]))
+            print(json_int(member, keys[i]) ? STYLE_PLAIN : STYLE_DIM, "%7d  ",
+                  (int)json_int(member, keys[i]));
+        else
+            printf("%9s", "");
+    }
+}
+
 /* Takes `taken`. */
-static void print_rows(GArray *taken, gint64 start, int depth, gint64 *line)
+static void print_rows(GArray *taken, gint64 start, int depth, bool with_usage, gint64 *line)
 {
     g_autoptr(GArray) rows = taken;
     EACH(const struct row, row, rows) {
@@ -52,6 +64,8 @@ static void print_rows(GArray *taken, gint64 start, int depth, gint64 *line)
         mark_cache_line(offset, line);
         print_bits(style, offset, in_bits);
         print_size(style, row->bit_size, in_bits);
+        if (with_usage)
+            print_usage(row->member);
         g_autofree char *text = row_text(row);
         putchar(' ');
         for (int level = 0; level < depth; level++)
@@ -60,18 +74,22 @@ static void print_rows(GArray *taken, gint64 start, int depth, gint64 *line)
         const cJSON *inner = member_body(row->member);
         if (json_has(row->member, "aligned") && is_kind(row->member, "field"))
             print(STYLE_DIM, "  (aligned to %d)", (int)json_int(row->member, "aligned"));
+        if (json_flag(row->member, "atomic"))
+            print(STYLE_DIM, "  (atomic)");
         if (row->member && !inner && straddles(offset, row->bit_size))
             print(STYLE_DIM, "  (on two cache lines)");
         putchar('\n');
         if (inner)
-            print_rows(rows_within(row->member), offset, depth + 1, line);
+            print_rows(rows_within(row->member), offset, depth + 1, with_usage, line);
     }
 }
 
 void print_members(const cJSON *type)
 {
-    print(STYLE_DIM, "\n%7s  %7s   member\n", "offset", "size");
-    print_rows(rows_of(type), 0, 0, &(gint64){0});
+    bool with_usage = json_get(cJSON_GetArrayItem(json_get(type, "members"), 0), "readers");
+    print(STYLE_DIM, "\n%7s  %7s  %s member\n", "offset", "size",
+          with_usage ? "readers  writers  address  " : "");
+    print_rows(rows_of(type), 0, 0, with_usage, &(gint64){0});
 }
 
 static void print_heading(const cJSON *type)

@@ -9,10 +9,10 @@ enum life { READ = 1, WRITTEN = 2 };
 
 struct field_census {
     struct catalog *catalog;
-    GHashTable *seen;    /* hashes of the accesses that have been counted */
-    GHashTable *lives;   /* a hash of a type and a path -> enum life */
-    GHashTable *globals; /* an exported variable's subject -> that of its type */
-    GArray *by_offset;   /* struct access_record, which wait for `globals` to be complete */
+    GHashTable *seen;              /* hashes of the accesses that have been counted */
+    GHashTable *lives;             /* a hash of a type and a path -> enum life */
+    GHashTable *globals;           /* an exported variable's subject -> that of its type */
+    struct pack_builder by_offset; /* accesses that wait for `globals` to be complete */
     GArray *hits;
     GPtrArray *copied[2]; /* the types that are read whole, and those written whole */
 };
@@ -59,18 +59,23 @@ static void count_module(struct field_census *census, gint64 module)
                                 ID_KEY(use->subject));
     EACH_PACKED(struct access_record, access, &usage, USAGE_ACCESSES) {
         bool by_offset = access->flags & ACCESS_BY_OFFSET;
+        struct bit_effect unit = {ALL_BITS,
+                                  .bit_size = usage_effect(&usage, access->effect).bit_size};
         guint64 essence[] = {access->subject,
                              by_offset ? access->field
                                        : id_of_text(pack_text(&usage, access->field)),
-                             access->bit_size,
+                             by_offset ? unit.bit_size : 0,
                              access->kind | access->flags << 8 | access->first_bit << 16 |
                                  (guint64)access->end_bit << 24};
         if (!g_hash_table_add(census->seen, ID_KEY(id_add_bytes(0, essence, sizeof essence))))
             continue;
-        if (by_offset)
-            g_array_append_val(census->by_offset, *access);
-        else
+        if (!by_offset) {
             count_access(census, &usage, access);
+            continue;
+        }
+        struct access_record waiting = *access;
+        waiting.effect = pack_add(&census->by_offset, USAGE_EFFECTS, &unit) + 1;
+        pack_add(&census->by_offset, USAGE_ACCESSES, &waiting);
     }
 }
 
@@ -136,14 +141,18 @@ GArray *catalog_dead_fields(struct catalog *catalog, const GPtrArray *types)
     catalog_preload(catalog);
     g_autoptr(GHashTable) seen = id_table_new(NULL), lives = id_table_new(NULL),
                           globals = id_table_new(NULL);
-    g_autoptr(GArray) by_offset = ARRAY_OF(struct access_record), hits = ARRAY_OF(struct field_hit);
+    g_autoptr(GArray) hits = ARRAY_OF(struct field_hit);
     g_autoptr(GPtrArray) read_whole = g_ptr_array_new(), written_whole = g_ptr_array_new();
-    struct field_census census = {
-        catalog, seen, lives, globals, by_offset, hits, {read_whole, written_whole}};
+    struct field_census census = {catalog, seen,         lives,
+                                  globals, .hits = hits, .copied = {read_whole, written_whole}};
+    pack_builder_init(&census.by_offset, &usage_shape);
     EACH(const struct module, module, catalog_modules(catalog))
         count_module(&census, module->id);
-    EACH(const struct access_record, access, by_offset)
-        count_access(&census, NULL, access);
+    g_autoptr(GBytes) bytes = pack_take(&census.by_offset);
+    struct pack by_offset;
+    pack_open(&by_offset, &usage_shape, bytes);
+    EACH_PACKED(struct access_record, access, &by_offset, USAGE_ACCESSES)
+        count_access(&census, &by_offset, access);
 
     g_autoptr(GHashTable) read = types_with_parts(catalog, read_whole),
                           written = types_with_parts(catalog, written_whole);

@@ -86,7 +86,7 @@ static void add_owners(struct catalog *catalog, struct type *type, const char *n
 GArray *catalog_field_owners(struct catalog *catalog, const char *name, guint most)
 {
     GArray *owners = ARRAY_OF(struct field_owner);
-    g_autoptr(GArray) ids = type_ids_with_field(catalog->db, name, COMMON_FIELD);
+    g_autoptr(GArray) ids = type_ids_with_member(catalog->db, name, MEMBER_FIELD, COMMON_FIELD);
     if (ids->len == COMMON_FIELD)
         return owners;
     EACH(const hash_id, id, ids) {

@@ -95,6 +95,7 @@ static void gather_externs(struct line_gathering *gathering, const char *file)
             access->function = NULL;
             access->field = owner->path;
             access->bit_offset = 0;
+            access->effect = (struct bit_effect){0};
             if (!access->whole && g_strcmp0(access->location.file, file) == 0 &&
                 access->location.line >= gathering->first &&
                 access->location.line <= gathering->last)

@@ -75,7 +75,7 @@ static struct uses find_uses(struct catalog *catalog, const GPtrArray *routes, h
                         catalog_own_array(catalog, ARRAY_OF(struct user)),
                         catalog_own_array(catalog, id_set_new())};
     struct usage_visitor visitor = {USAGE_USES, gather,
-                                    &(struct use_gathering){catalog, uses, positions}};
+                                    .owner = &(struct use_gathering){catalog, uses, positions}};
     if (routes)
         usage_visit_routes(catalog, routes, &visitor);
     else

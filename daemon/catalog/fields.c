@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/graph/descent.h"
+#include "model/graph/member_effect.h"
 
 /* Damaged input could nest so that the fields double at each level. */
 enum { DEEPEST_FIELD = 32, MOST_FIELDS = 1 << 20 };
@@ -119,12 +120,15 @@ static struct type_node *node_of_type(struct catalog *catalog, struct type *type
 struct hit_list {
     struct catalog *catalog;
     GArray *hits;
+    const struct descent *descent;
+    struct bit_effect unit;
 };
 
 static void note_field(void *owner, struct type_node *record, const char *path, unsigned flags)
 {
     const struct hit_list *list = owner;
     struct field_hit hit = {record->origin, .flags = flags};
+    hit.effect = effect_on_member(&list->unit, list->descent->member, list->descent->member_offset);
     hit.path = path ? g_string_chunk_insert_const(list->catalog->strings, path) : NULL;
     if (hit.type)
         g_array_append_val(list->hits, hit);
@@ -133,35 +137,34 @@ static void note_field(void *owner, struct type_node *record, const char *path, 
 static void note_unknown(void *owner, struct type_node *record, gint64 offset, unsigned flags)
 {
     const struct hit_list *list = owner;
-    if (record->origin)
-        g_array_append_vals(list->hits, &(struct field_hit){record->origin, NULL, flags, offset},
-                            1);
-}
-
-static guint64 bits_below(unsigned end)
-{
-    return end >= 64 ? ALL_BITS : (G_GUINT64_CONSTANT(1) << end) - 1;
+    struct field_hit hit = {record->origin, NULL, flags, offset, PLAIN_EFFECT};
+    hit.effect.flags = list->unit.flags & EFFECT_ATOMIC;
+    if (hit.type)
+        g_array_append_val(list->hits, hit);
 }
 
 void access_hits(struct catalog *catalog, struct type *type, const struct pack *usage,
                  const struct access_record *access, GArray *hits)
 {
+    struct bit_effect effect = usage_effect(usage, access->effect);
     if (!(access->flags & ACCESS_BY_OFFSET)) {
-        struct field_hit hit = {type, pack_text(usage, access->field), .flags = access->flags};
+        struct field_hit hit = {type, pack_text(usage, access->field), .flags = access->flags,
+                                .effect = effect};
         g_array_append_val(hits, hit);
         return;
     }
     struct descent descent = {
         .kind = access->kind,
-        .scalar = access->bit_size ? access->scalar : SCALAR_NONE,
-        .size = access->bit_size ? (gint64)access->bit_size : UNKNOWN,
+        .scalar = effect.bit_size ? access->scalar : SCALAR_NONE,
+        .size = effect.bit_size ? (gint64)effect.bit_size : UNKNOWN,
         .bits = bits_below(access->end_bit) & ~bits_below(access->first_bit),
         .implied = access->flags & ACCESS_IMPLIED,
         .indexed = access->flags & ACCESS_INDEXED,
         .copies = access->flags & ACCESS_WHOLE,
-        .visitor = {note_field, note_unknown, NULL, &(struct hit_list){catalog, hits}},
+        .visitor = {note_field, note_unknown, NULL,
+                    &(struct hit_list){catalog, hits, &descent, effect}},
     };
     if (type->row.kind < TYPE_ENUM)
         descent_run(&descent, node_of_type(catalog, type, 0), access->field,
-                    access->flags & (ACCESS_AMBIGUOUS | ACCESS_IMPLIED));
+                    access->flags & (ACCESS_AMBIGUOUS | ACCESS_IMPLIED | ACCESS_INITIAL));
 }

@@ -30,6 +30,7 @@ struct field_hit {
     const char *path;
     unsigned flags;
     gint64 bit_offset;
+    struct bit_effect effect;
 };
 
 /* Appends the struct field_hit of an access whose subject is `type`: one, or for ACCESS_BY_OFFSET

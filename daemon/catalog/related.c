@@ -4,6 +4,7 @@
 
 /* From about here, reading all postings at once is quicker than asking for each type's. */
 enum { MANY_TYPES = 2000 };
+enum { BY_VALUE = 1U << RELATION_BASE | 1U << RELATION_EMBEDS };
 
 enum relation member_relation(const struct member *member)
 {
@@ -58,14 +59,13 @@ static bool refers_to(struct catalog *catalog, struct type *source, const struct
 
 static GPtrArray *direct_sources(struct catalog *catalog, struct type *type, unsigned relations)
 {
-    const unsigned by_value = 1U << RELATION_BASE | 1U << RELATION_EMBEDS;
     GPtrArray *found = g_ptr_array_new();
     EACH(const hash_id, reference, type_references(catalog, type)) {
         g_autoptr(GArray) ids =
-            type_ids_referring_to(catalog->db, *reference, relations & ~by_value);
+            type_ids_referring_to(catalog->db, *reference, relations & ~BY_VALUE);
         /* The index alone settles it, unless the name has variants or the kind of member matters.
          */
-        bool settled = (relations & by_value) == by_value && ids->len &&
+        bool settled = (relations & BY_VALUE) == BY_VALUE && ids->len &&
                        catalog_resolve(catalog, *reference)->len == 1;
         EACH(const hash_id, id, ids) {
             struct type *source = catalog_type(catalog, *id);
@@ -113,21 +113,49 @@ static void add_routes(struct catalog *catalog, const GPtrArray *types, const st
     }
 }
 
+static const GPtrArray *direct_holders(struct catalog *catalog, struct type *type)
+{
+    if (!type->holders)
+        type->holders = catalog_own_pointers(catalog, direct_sources(catalog, type, BY_VALUE));
+    return type->holders;
+}
+
 GPtrArray *catalog_routes(struct catalog *catalog, const GPtrArray *types, enum reach reach)
 {
-    unsigned relations = 1U << RELATION_BASE | 1U << RELATION_EMBEDS |
-                         (reach == REACH_POINTERS ? 1U << RELATION_POINTS : 0);
     GPtrArray *routes = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     add_routes(catalog, types, NULL, seen, routes);
     for (guint i = 0; reach != REACH_DIRECT && i < routes->len; i++) {
-        const struct route *route = routes->pdata[i];
-        g_autoptr(GPtrArray) sources = direct_sources(catalog, route->type, relations);
-        add_routes(catalog, sources, route, seen, routes);
         if (routes->len > MANY_TYPES)
             catalog_preload(catalog);
+        const struct route *route = routes->pdata[i];
+        g_autoptr(GPtrArray) sources =
+            reach == REACH_POINTERS
+                ? direct_sources(catalog, route->type, BY_VALUE | 1U << RELATION_POINTS)
+                : NULL;
+        add_routes(catalog, sources ? sources : direct_holders(catalog, route->type), route, seen,
+                   routes);
     }
     return routes;
+}
+
+GHashTable *types_by_holder(struct catalog *catalog, const GPtrArray *types)
+{
+    GHashTable *held = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    EACH_POINTER(struct type, type, types) {
+        for (g_ptr_array_add(pending, type); pending->len;) {
+            struct type *holder = g_ptr_array_steal_index_fast(pending, pending->len - 1);
+            GPtrArray *parts = g_hash_table_lookup(held, holder);
+            if (!parts)
+                g_hash_table_insert(held, holder, parts = g_ptr_array_new());
+            else if (parts->pdata[parts->len - 1] == type)
+                continue;
+            g_ptr_array_add(parts, type);
+            g_ptr_array_extend(pending, (GPtrArray *)direct_holders(catalog, holder), NULL, NULL);
+        }
+    }
+    return held;
 }
 
 GHashTable *types_with_parts(struct catalog *catalog, const GPtrArray *types)

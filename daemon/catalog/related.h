@@ -15,6 +15,10 @@ GPtrArray *type_sources(struct catalog *catalog, struct type *type, enum relatio
 /* New: the set of these struct type, and of all that they derive from or embed, however deep. */
 GHashTable *types_with_parts(struct catalog *catalog, const GPtrArray *types);
 
+/* New: for each struct type that is, derives from or embeds some of `types`, however deep, a
+ * GPtrArray of those. */
+GHashTable *types_by_holder(struct catalog *catalog, const GPtrArray *types);
+
 /* How one type leads to the type asked for. */
 struct route {
     struct type *type;

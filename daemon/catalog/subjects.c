@@ -6,7 +6,7 @@ enum { MANY_SUBJECTS = 1500, FEW_SUBJECTS = 32 };
 struct usage_search {
     struct catalog *catalog;
     const struct usage_visitor *visitor;
-    GHashTable *meanings; /* subject -> struct subject_meaning */
+    GHashTable *meanings; /* subject -> GArray of struct subject_meaning */
     GHashTable *externs;  /* the same, for the globals met on the way; may be NULL */
 };
 
@@ -16,48 +16,82 @@ hash_id exported_subject(const struct pack *usage, const struct use_record *use)
     return user && user->is_exported ? subject_of_symbol(pack_text(usage, user->symbol)) : 0;
 }
 
-/* The nearest route wins, so the order in which modules are read does not matter. */
+bool usage_scope_has(const struct usage_scope *scope, const char *function, const char *file)
+{
+    return (!scope->function || g_strcmp0(scope->function, function) == 0) &&
+           (!scope->file || g_strcmp0(scope->file, file) == 0);
+}
+
+static GHashTable *meanings_new(void)
+{
+    return id_table_new((GDestroyNotify)g_array_unref);
+}
+
+/* The nearest route comes first, so the order in which modules are read does not matter. */
 static void offer(GHashTable *meanings, hash_id subject, struct subject_meaning meaning)
 {
-    const struct subject_meaning *known = g_hash_table_lookup(meanings, ID_KEY(subject));
-    if (!known || meaning.route->rank < known->route->rank)
-        g_hash_table_insert(meanings, ID_KEY(subject), g_memdup2(&meaning, sizeof meaning));
+    GArray *known = g_hash_table_lookup(meanings, ID_KEY(subject));
+    if (!known)
+        g_hash_table_insert(meanings, ID_KEY(subject), known = ARRAY_OF(struct subject_meaning));
+    guint position = known->len;
+    for (; position > 0; position--) {
+        struct subject_meaning *before =
+            &g_array_index(known, struct subject_meaning, position - 1);
+        if (before->route == meaning.route) {
+            before->ambiguous &= meaning.ambiguous;
+            before->pointer &= meaning.pointer;
+            return;
+        }
+        if (before->route->rank < meaning.route->rank)
+            break;
+    }
+    g_array_insert_val(known, position, meaning);
 }
 
 static void visit_records(const struct usage_search *search, gint64 module,
                           const struct pack *usage, int section, struct pack_section records)
 {
-    const struct subject_meaning *meaning = NULL;
+    const struct usage_visitor *visitor = search->visitor;
+    const GArray *meanings = NULL;
     hash_id previous = 0;
     for (guint32 i = 0; i < records.count; i++) {
         const hash_id *record =
             (const hash_id *)((const char *)records.records + (size_t)i * records.width);
         if (*record != previous)
-            meaning = g_hash_table_lookup(search->meanings, ID_KEY(previous = *record));
-        if (!meaning)
+            meanings = g_hash_table_lookup(search->meanings, ID_KEY(previous = *record));
+        if (!meanings)
             continue;
         const struct use_record *use = section == USAGE_USES ? (const void *)record : NULL;
         hash_id symbol = use && search->externs ? exported_subject(usage, use) : 0;
-        if (symbol)
-            offer(search->externs, symbol,
-                  (struct subject_meaning){meaning->route, meaning->ambiguous, !use->by_value});
-        if (section == search->visitor->section)
-            search->visitor->visit(search->visitor->owner, module, usage, record, meaning);
+        EACH_RECORD(const struct subject_meaning, meaning, meanings->data,
+                    visitor->each_meaning ? meanings->len : 1) {
+            if (symbol)
+                offer(search->externs, symbol,
+                      (struct subject_meaning){meaning->route, meaning->ambiguous, !use->by_value});
+            if (section == visitor->section)
+                visitor->visit(visitor->owner, module, usage, record, meaning);
+        }
     }
+}
+
+static void visit_section(const struct usage_search *search, gint64 module,
+                          const struct pack *usage, int section, const GArray *subjects)
+{
+    if (subjects->len > FEW_SUBJECTS)
+        visit_records(search, module, usage, section, usage->sections[section]);
+    else
+        EACH(const hash_id, subject, subjects)
+            visit_records(search, module, usage, section,
+                          usage_of_subject(usage, section, *subject));
 }
 
 static void visit_module(const struct usage_search *search, gint64 module, const GArray *subjects)
 {
     struct pack usage;
     g_autoptr(GBytes) bytes = module_pack(search->catalog->db, module, FACTS_USAGE, &usage);
-    for (int section = USAGE_USES; section <= search->visitor->section; section++) {
-        if (subjects->len > FEW_SUBJECTS)
-            visit_records(search, module, &usage, section, usage.sections[section]);
-        else
-            EACH(const hash_id, subject, subjects)
-                visit_records(search, module, &usage, section,
-                              usage_of_subject(&usage, section, *subject));
-    }
+    if (search->externs && search->visitor->section != USAGE_USES)
+        visit_section(search, module, &usage, USAGE_USES, subjects);
+    visit_section(search, module, &usage, search->visitor->section, subjects);
 }
 
 static void run_search(const struct usage_search *search)
@@ -67,7 +101,10 @@ static void run_search(const struct usage_search *search)
     g_hash_table_iter_init(&entries, search->meanings);
     for (gpointer subject; g_hash_table_iter_next(&entries, &subject, NULL);)
         g_array_append_vals(subjects, &(hash_id){GPOINTER_TO_SIZE(subject)}, 1);
-    if (subjects->len > MANY_SUBJECTS) {
+    const GArray *scope = search->visitor->modules;
+    if (scope && subjects->len) {
+        g_array_append_vals(modules, scope->data, scope->len);
+    } else if (subjects->len > MANY_SUBJECTS) {
         EACH(const struct module, module, catalog_modules(search->catalog))
             g_array_append_val(modules, module->id);
     } else {
@@ -84,13 +121,13 @@ static void run_search(const struct usage_search *search)
 void usage_visit_routes(struct catalog *catalog, const GPtrArray *routes,
                         const struct usage_visitor *visitor)
 {
-    g_autoptr(GHashTable) meanings = id_table_new(g_free), externs = id_table_new(g_free);
+    g_autoptr(GHashTable) meanings = meanings_new(), externs = meanings_new();
     EACH_POINTER(const struct route, route, routes) {
         const struct type_row *row = &route->type->row;
         /* Another module's declaration of a private name means a type of its own. */
         bool private = row->flags & (TYPE_INTERNAL | TYPE_LOCAL) && row->flags & TYPE_DEFINED;
         EACH(const hash_id, reference, type_references(catalog, route->type))
-            if (*reference != row->key || !private)
+            if (*reference == row->id || *reference != row->key || !private)
                 offer(meanings, *reference,
                       (struct subject_meaning){route,
                                                *reference != row->id &&
@@ -105,7 +142,7 @@ void usage_visit_subject(struct catalog *catalog, hash_id subject,
                          const struct usage_visitor *visitor)
 {
     static const struct route itself = {0};
-    g_autoptr(GHashTable) meanings = id_table_new(g_free);
+    g_autoptr(GHashTable) meanings = meanings_new();
     offer(meanings, subject, (struct subject_meaning){.route = &itself});
     run_search(&(struct usage_search){catalog, visitor, meanings, NULL});
 }

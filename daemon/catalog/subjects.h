@@ -11,12 +11,23 @@ struct subject_meaning {
     bool pointer;   /* it is an extern variable that points to the type */
 };
 
+/* A part of the usage records. Any of these may be NULL, and then narrows nothing. */
+struct usage_scope {
+    const GArray *modules; /* a set */
+    const char *function;
+    const char *file;
+};
+
+bool usage_scope_has(const struct usage_scope *scope, const char *function, const char *file);
+
 /* Gets each record of one section, with the module that holds it. */
 struct usage_visitor {
-    int section; /* USAGE_USES or USAGE_ACCESSES */
+    int section; /* any that is sorted by subject */
     void (*visit)(void *owner, gint64 module, const struct pack *usage, const void *record,
                   const struct subject_meaning *meaning);
     void *owner;
+    bool each_meaning;     /* of a subject; otherwise only the one with the nearest route */
+    const GArray *modules; /* the set to look in; NULL for all */
 };
 
 /* Visits the records about the types of `routes`, and about the extern variables of those types. */

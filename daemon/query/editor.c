@@ -75,14 +75,12 @@ cJSON *answer_owner(struct request *request, G_GNUC_UNUSED GError **error)
     return result;
 }
 
-/* Static functions of one name in different files count apart. */
 static void put_function_count(cJSON *result, const char *key, const GArray *accesses, int kind)
 {
     g_autoptr(GHashTable) functions = id_table_new(NULL);
     EACH(const struct access, access, accesses)
         if (kind < 0 ? access->whole : (int)access->kind == kind)
-            g_hash_table_add(functions, ID_KEY(id_add_text(id_of_text(access->function),
-                                                           access->location.file)));
+            g_hash_table_add(functions, ID_KEY(access->user));
     json_put_int(result, key, g_hash_table_size(functions));
 }
 

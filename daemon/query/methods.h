@@ -29,10 +29,6 @@ method_answer answer_add, answer_remove, answer_refresh, answer_modules, answer_
     answer_opcodes, answer_graph, answer_report, answer_type_names, answer_lookup, answer_defined,
     answer_line_accesses, answer_owner, answer_counts, answer_search, answer_revision;
 
-#define HOW_TO_BE_EXACT                                                             \
-    "for an exact answer, build with 'typelink cc', or with -g and -O0 or -Xclang " \
-    "-disable-llvm-passes"
-
 /* An entry maker for a struct conflict. */
 cJSON *conflict_json(struct request *request, void *conflict);
 

@@ -87,8 +87,7 @@ bool request_glob_matches(const struct request *request, const char *name)
     return !glob || (name && (strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0));
 }
 
-void request_put_list(struct request *request, cJSON *result, const char *key,
-                      const GPtrArray *items, entry_maker make)
+static cJSON *window_json(struct request *request, const GPtrArray *items, entry_maker make)
 {
     gint64 first = MIN(json_int(request->params, "offset"), items->len), end = items->len;
     if (json_has(request->params, "limit"))
@@ -101,18 +100,31 @@ void request_put_list(struct request *request, cJSON *result, const char *key,
         g_string_append(text, i > first ? "," : "");
         json_append(text, entry);
     }
-    json_put(result, key, json_verbatim(g_string_append_c(text, ']')));
+    return json_verbatim(g_string_append_c(text, ']'));
+}
+
+void request_put_list(struct request *request, cJSON *result, const char *key,
+                      const GPtrArray *items, entry_maker make)
+{
+    json_put(result, key, window_json(request, items, make));
     json_put_int(result, "total", items->len);
 }
 
-void request_put_array(struct request *request, cJSON *result, const char *key, const GArray *items,
-                       entry_maker make)
+void request_put_second_array(struct request *request, cJSON *result, const char *key,
+                              const char *total_key, const GArray *items, entry_maker make)
 {
     g_autoptr(GPtrArray) pointers = g_ptr_array_sized_new(items->len);
     for (guint i = 0; i < items->len; i++)
         g_ptr_array_add(pointers,
                         items->data + (size_t)i * g_array_get_element_size((GArray *)items));
-    request_put_list(request, result, key, pointers, make);
+    json_put(result, key, window_json(request, pointers, make));
+    json_put_int(result, total_key, items->len);
+}
+
+void request_put_array(struct request *request, cJSON *result, const char *key, const GArray *items,
+                       entry_maker make)
+{
+    request_put_second_array(request, result, key, "total", items, make);
 }
 
 void result_note(cJSON *result, const char *format, ...)
@@ -123,6 +135,13 @@ void result_note(cJSON *result, const char *format, ...)
     va_end(arguments);
     cJSON *notes = json_get(result, "notes");
     cJSON_AddItemToArray(notes ? notes : json_put_array(result, "notes"), json_string(text));
+}
+
+void result_note_inferred(cJSON *result, enum precision precision)
+{
+    if (precision == PRECISION_INFERRED)
+        result_note(result, "these accesses are inferred from optimised bitcode, so some may be "
+                            "missing or wrong; " HOW_TO_BE_EXACT);
 }
 
 void result_note_missing_debug_info(struct request *request, cJSON *result)

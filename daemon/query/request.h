@@ -21,6 +21,7 @@ struct request {
     const struct services *services;
     struct job job;
     struct catalog *catalog; /* of `program`; open unless the method is METHOD_WRITES or _BARE */
+    void *shared;            /* what a method has for its entry maker */
     cJSON *error_data;       /* a failing method may set it */
     bool changed;            /* a METHOD_WRITES method sets it when subscribers should hear */
 };
@@ -52,8 +53,19 @@ void request_put_list(struct request *request, cJSON *result, const char *key,
 void request_put_array(struct request *request, cJSON *result, const char *key, const GArray *items,
                        entry_maker make);
 
+/* The same for a result's second list, whose count needs a key of its own. */
+void request_put_second_array(struct request *request, cJSON *result, const char *key,
+                              const char *total_key, const GArray *items, entry_maker make);
+
 /* Adds a sentence to the result's `notes`: what the input cannot tell, and which flag would. */
 void result_note(cJSON *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+#define HOW_TO_BE_EXACT                                                             \
+    "for an exact answer, build with 'typelink cc', or with -g and -O0 or -Xclang " \
+    "-disable-llvm-passes"
+
+/* Adds the note that accesses are only inferred, if so. */
+void result_note_inferred(cJSON *result, enum precision precision);
 
 /* Adds the note that some modules in view have no debug info, if so. */
 void result_note_missing_debug_info(struct request *request, cJSON *result);

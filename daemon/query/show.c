@@ -2,6 +2,7 @@
 #include "daemon/query/methods.h"
 
 #include "common/each.h"
+#include "daemon/analysis/member_usage.h"
 #include "daemon/analysis/reorganize.h"
 #include "daemon/query/objects.h"
 
@@ -57,9 +58,28 @@ static cJSON *reorganized_json(struct request *request, struct type *type)
     return json;
 }
 
+static void put_usage(struct request *request, cJSON *json, struct type *type,
+                      const struct field *parent)
+{
+    cJSON *entry = json_get(json, "members")->child;
+    EACH(const struct member, member, type_layout(request->catalog, type)->members) {
+        const struct member_usage *usage = usage_of_member(request->shared, parent, member);
+        json_put_size(entry, "readers", usage ? (gint64)usage->functions[ACCESS_READ] : UNKNOWN);
+        json_put_size(entry, "writers", usage ? (gint64)usage->functions[ACCESS_WRITE] : UNKNOWN);
+        json_put_size(entry, "address_takers",
+                      usage ? (gint64)usage->functions[ACCESS_ADDRESS] : UNKNOWN);
+        json_put_flag(entry, "atomic", usage && usage->atomic);
+        if (usage && usage->field && usage->field->inner && json_has(entry, "nested"))
+            put_usage(request, json_get(entry, "nested"), usage->field->inner, usage->field);
+        entry = entry->next;
+    }
+}
+
 static cJSON *shown_json(struct request *request, void *type)
 {
     cJSON *json = expanded_json(request, type, 0, &(int){MOST_NESTED});
+    if (request->shared)
+        put_usage(request, json, type, NULL);
     if (json_flag(request->params, "reorganize"))
         json_put(json, "reorganized", reorganized_json(request, type));
     return json;
@@ -93,7 +113,14 @@ cJSON *answer_show(struct request *request, GError **error)
     if (!types)
         return NULL;
     cJSON *result = cJSON_CreateObject();
+    g_autoptr(usage_tally) tally = request->shared =
+        json_flag(request->params, "usage") ? usage_tally_new(request->catalog, types) : NULL;
     request_put_list(request, result, "types", types, shown_json);
+    if (tally) {
+        json_put_text(result, "precision", precision_name(tally->precision));
+        result_note_inferred(result, tally->precision);
+        result_note_missing_debug_info(request, result);
+    }
     EACH_POINTER(struct type, type, types)
         note_gaps(request, result, type);
     return result;

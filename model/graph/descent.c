@@ -180,6 +180,8 @@ static void enter_member(struct descent *descent, const struct node_member *memb
         descend(descent, type, offset, trace);
         return;
     }
+    descent->member = member;
+    descent->member_offset = offset;
     if (is_field && trace.path)
         descent->visitor.field(descent->visitor.owner, trace.owner, trace.path, trace.flags);
     if (descent->visitor.passed && !(trace.flags & ACCESS_IMPLIED)) {
@@ -219,6 +221,7 @@ static void descend(struct descent *descent, struct type_node *record, gint64 of
     if (trace.depth > DEEPEST_FIELD || descent->records_entered++ > MOST_RECORDS_ENTERED)
         return;
     if (record == trace.owner && covers(descent, record, offset)) {
+        descent->member = NULL;
         descent->visitor.field(descent->visitor.owner, record, NULL, trace.flags | ACCESS_WHOLE);
     } else if (!(record->flags & TYPE_DEFINED)) {
         descent->visitor.unknown(descent->visitor.owner, record, offset, trace.flags);

@@ -55,6 +55,11 @@ struct descent {
     size_t clue_count;
     struct descent_visitor visitor;
     int records_entered;
+
+    /* While the visitor gets a field: its member, or NULL for the whole object; and the bit of
+     * that, or of an element of it, at which the access starts. */
+    const struct node_member *member;
+    gint64 member_offset;
 };
 
 /* `flags` (enum access_flag) are passed on to the visitor. */

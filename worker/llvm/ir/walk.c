@@ -53,6 +53,20 @@ bool ir_passes_pointer_on(LLVMValueRef value)
            strncmp(ir_name(LLVMGetCalledValue(value)), prefix, strlen(prefix)) == 0;
 }
 
+bool ir_marks_lifetime(LLVMValueRef value)
+{
+    return LLVMIsAIntrinsicInst(value) &&
+           g_str_has_prefix(ir_name(LLVMGetCalledValue(value)), "llvm.lifetime.");
+}
+
+bool ir_is_atomic(LLVMValueRef access)
+{
+    LLVMOpcode opcode = ir_opcode(access);
+    if (opcode == LLVMLoad || opcode == LLVMStore)
+        return LLVMGetOrdering(access) != LLVMAtomicOrderingNotAtomic;
+    return opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg;
+}
+
 bool ir_call_allocates(LLVMValueRef call)
 {
     static unsigned kind;

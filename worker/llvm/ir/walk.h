@@ -40,6 +40,12 @@ bool ir_is_call(LLVMOpcode opcode);
 /* Whether the value is a call of an intrinsic that returns its first argument's address. */
 bool ir_passes_pointer_on(LLVMValueRef value);
 
+/* Whether the value is a call of llvm.lifetime.start or .end. */
+bool ir_marks_lifetime(LLVMValueRef value);
+
+/* Whether a load, a store or an update of memory is atomic. */
+bool ir_is_atomic(LLVMValueRef access);
+
 /* Whether the callee is declared to return new memory, as malloc() and operator new are. */
 bool ir_call_allocates(LLVMValueRef call);
 

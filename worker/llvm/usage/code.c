@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "worker/llvm/ir/bits.h"
+#include "worker/llvm/ir/constants.h"
 #include "worker/llvm/ir/walk.h"
 #include "worker/llvm/scan/ir_structs.h"
 #include "worker/llvm/scan/source.h"
+#include "worker/llvm/usage/atomics.h"
 #include "worker/llvm/usage/fields.h"
 #include "worker/llvm/usage/library.h"
 
@@ -52,29 +54,91 @@ static void touch_through(struct code_walk *walk, LLVMValueRef pointer, LLVMValu
         fields_record(walk->recorder, &places, touch);
 }
 
-static guint64 in_memory_order(const struct scan *scan, guint64 bits, gint64 size)
+/* Whether a function knows no more than the scalar: its pointers lead to that, or to a wrapper of
+ * it, as those of set_bit(), atomic_inc() and std::atomic<int>::load() do. */
+static bool is_helper(const struct source_function *function, gint64 size)
 {
-    if (LLVMByteOrder(scan->layout) == LLVMLittleEndian || size > 64)
-        return bits;
-    guint64 reversed = 0;
-    for (gint64 i = 0; i < size; i++)
-        reversed = reversed << 1 | (bits >> i & 1);
-    return reversed;
+    const struct type_node *signature = function ? function->type : NULL;
+    bool takes_address = false;
+    for (unsigned i = 1; signature && i < signature->member_count; i++) {
+        const struct type_node *parameter = node_bare(signature->members[i].type);
+        const struct type_node *target = node_pointee(signature->members[i].type);
+        if (node_is_record(target) && (target->bit_size <= 0 || target->bit_size > size))
+            return false;
+        takes_address |= parameter && parameter->shape == SHAPE_POINTER &&
+                         (target || signature->member_count <= 3);
+    }
+    return takes_address;
+}
+
+/* Without optimisation, an inlined helper still keeps the address in a variable of its own. */
+static LLVMValueRef address_given(const struct scan *scan, LLVMValueRef pointer, gint64 size)
+{
+    LLVMValueRef given = pointer;
+    for (int step = 0; !scan->optimized && step < MOST_ALTERNATIVES; step++) {
+        bool unwraps = LLVMIsAGetElementPtrInst(pointer) &&
+                       8 * LLVMABISizeOfType(scan->layout, LLVMGetGEPSourceElementType(pointer)) ==
+                           (guint64)size;
+        pointer = unwraps ? LLVMGetOperand(pointer, 0) : ir_forwarded(pointer);
+        if (ir_opcode(pointer) == LLVMGetElementPtr || LLVMIsAGlobalVariable(pointer))
+            given = pointer;
+    }
+    return given;
+}
+
+/* `set_bit(DIRTY, &page->flags)` is a write by the function in whose text it stands, though the
+ * instruction is in an inlined helper. The helper itself only touches the wrapper, if any. */
+static void touch_through_helpers(struct code_walk *walk, LLVMValueRef pointer, struct touch touch)
+{
+    struct site site = walk->site;
+    LLVMMetadataRef location = walk->location;
+    while (location && LLVMDILocationGetInlinedAt(location) && is_helper(site.function, touch.size))
+        site = site_in_code(walk->scan, walk->function,
+                            location = LLVMDILocationGetInlinedAt(location));
+    touch.share = location == walk->location ? TOUCH_OWN : TOUCH_IN_HELPER;
+    touch_through(walk, pointer, touch.instruction, &touch);
+    if (touch.share == TOUCH_OWN)
+        return;
+    touch.site = &site;
+    touch.share = TOUCH_BY_HELPER;
+    touch_through(walk, address_given(walk->scan, pointer, touch.size), touch.instruction, &touch);
+}
+
+static struct touch scalar_touch(struct code_walk *walk, LLVMTypeRef type, enum access_kind kind,
+                                 guint64 bits)
+{
+    gint64 size = MIN(LLVMStoreSizeOfType(walk->scan->layout, type), G_MAXINT32) * 8;
+    return (struct touch){&walk->site,   kind, 0, size, in_memory_order(walk->scan, bits, size),
+                          .scalar = type};
 }
 
 static void touch_scalar(struct code_walk *walk, LLVMValueRef instruction, LLVMValueRef pointer,
                          LLVMTypeRef type, enum access_kind kind, guint64 bits)
 {
-    gint64 size = MIN(LLVMStoreSizeOfType(walk->scan->layout, type), G_MAXINT32) * 8;
-    touch_through(walk, pointer, instruction,
-                  &(struct touch){&walk->site, kind, 0, size,
-                                  in_memory_order(walk->scan, bits, size), type, NULL});
+    struct touch touch = scalar_touch(walk, type, kind, bits);
+    touch.instruction = instruction;
+    if (ir_is_atomic(instruction) || LLVMGetVolatile(instruction))
+        touch_through_helpers(walk, pointer, touch);
+    else
+        touch_through(walk, pointer, instruction, &touch);
+}
+
+static void touch_by_call(struct code_walk *walk, const struct called_access *access)
+{
+    struct touch touch = scalar_touch(walk, access->scalar, ACCESS_READ, ALL_BITS);
+    touch.effect = &access->read;
+    if (access->reads)
+        touch_through_helpers(walk, access->pointer, touch);
+    touch.kind = ACCESS_WRITE;
+    touch.effect = &access->write;
+    if (access->writes)
+        touch_through_helpers(walk, access->pointer, touch);
 }
 
 static void take_address(struct code_walk *walk, const struct site *site,
                          const struct places *places, const struct type_node *wanted)
 {
-    struct touch touch = {site, ACCESS_ADDRESS, 0, UNKNOWN, ALL_BITS, NULL, wanted};
+    struct touch touch = {site, ACCESS_ADDRESS, 0, UNKNOWN, ALL_BITS, .wanted = wanted};
     fields_record(walk->recorder, places, &touch);
     /* Nothing marks the address of a global's first field: it is the global's own. */
     touch.flags = ACCESS_IMPLIED;
@@ -121,10 +185,10 @@ static void visit_store(struct code_walk *walk, LLVMValueRef store)
 }
 
 static void touch_bytes(struct code_walk *walk, LLVMValueRef pointer, enum access_kind kind,
-                        gint64 size, unsigned flags)
+                        gint64 size, unsigned flags, const struct bit_effect *effect)
 {
     touch_through(walk, pointer, NULL,
-                  &(struct touch){&walk->site, kind, flags, size, ALL_BITS, NULL, NULL});
+                  &(struct touch){&walk->site, kind, flags, size, ALL_BITS, .effect = effect});
 }
 
 static void visit_transfer(struct code_walk *walk, LLVMValueRef call,
@@ -134,13 +198,17 @@ static void visit_transfer(struct code_walk *walk, LLVMValueRef call,
     bool sized = transfer->length &&
                  ir_constant(LLVMGetOperand(call, transfer->length - 1), &bytes) && bytes >= 0 &&
                  bytes <= G_MAXINT32;
+    struct bit_effect written = {ALL_BITS, .operation = OPERATION_ASSIGN};
+    if (library_fill(call, transfer, &written.value))
+        written.flags = EFFECT_CONSTANT;
     for (size_t i = 0; i < G_N_ELEMENTS(transfer->arguments); i++) {
         const struct transferred *argument = &transfer->arguments[i];
         LLVMValueRef pointer =
             argument->position ? LLVMGetOperand(call, argument->position - 1) : NULL;
         if (pointer && ir_is_pointer(pointer))
             touch_bytes(walk, pointer, argument->kind, sized ? bytes * 8 : UNKNOWN,
-                        transfer->is_copy ? 0 : ACCESS_IMPLIED);
+                        transfer->is_copy ? 0 : ACCESS_IMPLIED,
+                        argument->kind == ACCESS_WRITE ? &written : NULL);
     }
 }
 
@@ -151,15 +219,21 @@ static void visit_call(struct code_walk *walk, LLVMValueRef call)
         visit_transfer(walk, call, transfer);
     if ((transfer && transfer->is_copy) || library_only_annotates(call))
         return;
+    struct called_access access;
+    if (call_is_access(call, &access))
+        touch_by_call(walk, &access);
+    else
+        access.pointer = NULL;
     for (unsigned i = 0, count = LLVMGetNumArgOperands(call); i < count; i++) {
         LLVMValueRef argument = LLVMGetOperand(call, i);
-        if (!ir_is_pointer(argument))
+        if (!ir_is_pointer(argument) || argument == access.pointer)
             continue;
         LLVMTypeRef copied = ir_passed_by_value(call, i);
         struct type_node *parameter = copied ? NULL : call_signature_type(walk->scan, call, i + 1);
         if (copied)
             touch_bytes(walk, argument, ACCESS_READ,
-                        MIN(LLVMABISizeOfType(walk->scan->layout, copied), G_MAXINT32) * 8, 0);
+                        MIN(LLVMABISizeOfType(walk->scan->layout, copied), G_MAXINT32) * 8, 0,
+                        NULL);
         else
             escape(walk, argument, node_pointee(parameter));
         if (parameter && library_allocation(argument))

@@ -1,9 +1,11 @@
 #include "worker/llvm/usage/fields.h"
 
 #include "model/graph/descent.h"
+#include "model/graph/member_effect.h"
 #include "model/graph/members.h"
 #include "worker/llvm/ir/bits.h"
 #include "worker/llvm/scan/source.h"
+#include "worker/llvm/usage/operation.h"
 
 enum { DEEPEST_CARRIED = 32 };
 
@@ -13,28 +15,74 @@ struct recording {
     const struct places *places;
     const struct touch *touch;
     struct descent descent;
+    struct bit_effect unit;
+    bool has_unit;
 };
+
+unsigned byte_order_flag(const struct scan *scan)
+{
+    return LLVMByteOrder(scan->layout) == LLVMBigEndian ? EFFECT_BIG_ENDIAN : 0;
+}
+
+guint64 in_memory_order(const struct scan *scan, guint64 bits, gint64 size)
+{
+    if (!byte_order_flag(scan) || size > 64)
+        return bits;
+    guint64 reversed = 0;
+    for (gint64 i = 0; i < size; i++)
+        reversed = reversed << 1 | (bits >> i & 1);
+    return reversed;
+}
+
+/* Most loads and stores reach no field, so this waits until one does. */
+static const struct bit_effect *unit_effect(struct recording *recording)
+{
+    const struct touch *touch = recording->touch;
+    const struct scan *scan = recording->recorder->scan;
+    struct bit_effect *unit = &recording->unit;
+    if (recording->has_unit)
+        return unit;
+    if (touch->instruction && touch->kind == ACCESS_READ)
+        *unit = effect_of_read(scan->layout, touch->instruction);
+    else if (touch->instruction)
+        *unit = effect_of_write(scan->layout, touch->instruction);
+    else
+        *unit = touch->effect ? *touch->effect : PLAIN_EFFECT;
+    unit->bit_size = CLAMP(touch->size, 0, G_MAXUINT32);
+    unit->flags |= byte_order_flag(scan) | (touch->share == TOUCH_BY_HELPER ? EFFECT_BY_HELPER : 0);
+    recording->has_unit = true;
+    return unit;
+}
 
 static void record_field(void *owner, struct type_node *record, const char *path, unsigned flags)
 {
-    const struct recording *recording = owner;
+    struct recording *recording = owner;
     struct recorder *recorder = recording->recorder;
+    const struct descent *descent = &recording->descent;
+    if (recording->touch->share == TOUCH_IN_HELPER && record->bit_size > descent->size)
+        return;
+    struct bit_effect effect =
+        effect_on_member(unit_effect(recording), descent->member, descent->member_offset);
     record_access(recorder, recording->touch->site,
                   (struct access_record){identity_subject(recorder->scan->graph, record),
                                          .field = pack_add_text(&recorder->pack, path),
-                                         .kind = recording->touch->kind, .flags = flags});
+                                         .kind = recording->touch->kind, .flags = flags,
+                                         .effect = record_effect(recorder, &effect)});
 }
 
-/* The layout is in another module, so the catalog goes on from here. */
-static void record_by_offset(const struct recording *recording, hash_id subject, gint64 offset,
-                             unsigned flags)
+void fields_record_by_offset(struct recorder *recorder, const struct site *site,
+                             const struct descent *descent, struct bit_effect unit, hash_id subject,
+                             gint64 offset, unsigned flags)
 {
-    const struct descent *descent = &recording->descent;
-    gint64 size = descent->size == UNKNOWN ? 0 : descent->size + MIN(offset, 0);
     guint64 bits = offset < 0 ? ALL_BITS : descent->bits;
     if (offset > G_MAXUINT32)
         return;
-    record_access(recording->recorder, recording->touch->site,
+    if (offset < 0) { /* only the unit's end lies in the object */
+        guint32 size = unit.bit_size ? unit.bit_size + offset : 0;
+        unit = effect_on_member(&unit, NULL, 0);
+        unit.bit_size = size;
+    }
+    record_access(recorder, site,
                   (struct access_record){
                       subject,
                       .field = MAX(offset, 0),
@@ -44,13 +92,21 @@ static void record_by_offset(const struct recording *recording, hash_id subject,
                                (descent->copies ? ACCESS_WHOLE : 0),
                       .first_bit = bits ? __builtin_ctzll(bits) : 0,
                       .end_bit = bits ? 64 - __builtin_clzll(bits) : 0,
-                      .bit_size = MIN(size, G_MAXUINT32),
+                      .effect = record_effect(recorder, &unit),
                   });
+}
+
+static void record_by_offset(struct recording *recording, hash_id subject, gint64 offset,
+                             unsigned flags)
+{
+    if (recording->touch->share != TOUCH_IN_HELPER)
+        fields_record_by_offset(recording->recorder, recording->touch->site, &recording->descent,
+                                *unit_effect(recording), subject, offset, flags);
 }
 
 static void record_unknown(void *owner, struct type_node *record, gint64 offset, unsigned flags)
 {
-    const struct recording *recording = owner;
+    struct recording *recording = owner;
     record_by_offset(recording, identity_subject(recording->recorder->scan->graph, record), offset,
                      flags);
 }
@@ -173,7 +229,7 @@ static void record_inferred(struct recording *recording)
         record_place(recording, chosen, touch->flags | ACCESS_IMPLIED);
 }
 
-static enum scalar_class class_of(LLVMTypeRef scalar)
+enum scalar_class scalar_class_of(LLVMTypeRef scalar)
 {
     if (!scalar)
         return SCALAR_NONE;
@@ -199,7 +255,7 @@ void fields_record(struct recorder *recorder, const struct places *places,
     struct recording recording = {recorder, places, .touch = touch};
     recording.descent = (struct descent){
         .kind = touch->kind,
-        .scalar = class_of(touch->scalar),
+        .scalar = scalar_class_of(touch->scalar),
         .size = touch->size,
         .bits = touch->bits,
         .wanted = touch->wanted,

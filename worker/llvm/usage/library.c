@@ -58,6 +58,17 @@ const struct transfer *library_transfer(LLVMValueRef call)
     return NULL;
 }
 
+bool library_fill(LLVMValueRef call, const struct transfer *transfer, guint64 *bits)
+{
+    long long byte = 0;
+    bool given = transfer->length == 3; /* bzero() has no such argument */
+    if (!transfer->is_copy || transfer->arguments[1].position ||
+        (given && !ir_constant(LLVMGetOperand(call, 1), &byte)))
+        return false;
+    *bits = (guint8)byte == 0xff ? ALL_BITS : 0;
+    return *bits || (guint8)byte == 0;
+}
+
 bool library_only_annotates(LLVMValueRef call)
 {
     static const char *const prefixes[] = {

@@ -19,6 +19,9 @@ struct transfer {
 /* NULL for any other call. */
 const struct transfer *library_transfer(LLVMValueRef call);
 
+/* Whether the transfer fills with zeros or with ones, and then which. */
+bool library_fill(LLVMValueRef call, const struct transfer *transfer, guint64 *bits);
+
 /* Whether the call, such as a lifetime marker, takes a pointer but does nothing with it. */
 bool library_only_annotates(LLVMValueRef call);
 

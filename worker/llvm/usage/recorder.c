@@ -8,7 +8,8 @@
 
 void recorder_init(struct recorder *recorder, struct scan *scan)
 {
-    *recorder = (struct recorder){scan, .uses = id_table_new(NULL), .unnamed = id_table_new(NULL)};
+    *recorder = (struct recorder){scan, .uses = id_table_new(NULL), .unnamed = id_table_new(NULL),
+                                  .effects = id_table_new(NULL)};
     pack_builder_init(&recorder->pack, &usage_shape);
     pack_add(&recorder->pack, USAGE_FILES, &(hash_id){0});
 }
@@ -33,6 +34,7 @@ GBytes *recorder_finish(struct recorder *recorder)
     GBytes *bytes = pack_take(&recorder->pack);
     g_hash_table_unref(recorder->uses);
     g_hash_table_unref(recorder->unnamed);
+    g_hash_table_unref(recorder->effects);
     return bytes;
 }
 
@@ -149,6 +151,19 @@ void record_type_use(struct recorder *recorder, const struct site *site, struct 
     if (target)
         record_use(recorder, site, identity_subject(recorder->scan->graph, target), how)
             ->by_value |= site->global && !(way & MEMBER_POINTER);
+}
+
+guint32 record_effect(struct recorder *recorder, const struct bit_effect *effect)
+{
+    if (memcmp(effect, &PLAIN_EFFECT, sizeof *effect) == 0)
+        return 0;
+    gpointer key = ID_KEY(id_add_bytes(0, effect, sizeof *effect));
+    guint32 known = GPOINTER_TO_UINT(g_hash_table_lookup(recorder->effects, key));
+    if (!known) {
+        known = pack_add(&recorder->pack, USAGE_EFFECTS, effect) + 1;
+        g_hash_table_insert(recorder->effects, key, GUINT_TO_POINTER(known));
+    }
+    return known;
 }
 
 void record_access(struct recorder *recorder, const struct site *site, struct access_record access)

@@ -9,6 +9,7 @@ struct recorder {
     struct pack_builder pack;
     GHashTable *uses;    /* a hash of subject and user -> one more than the record's position */
     GHashTable *unnamed; /* an IR function without debug info -> one more than its user */
+    GHashTable *effects; /* a hash of a struct bit_effect -> one more than its position */
 };
 
 /* Who does something, and where. Making a site costs nothing until something is recorded at it. */
@@ -36,6 +37,9 @@ struct use_record *record_use(struct recorder *recorder, const struct site *site
 /* A use of the record or enum that `type` is, holds or points to, if there is one. */
 void record_type_use(struct recorder *recorder, const struct site *site, struct type_node *type,
                      enum use_how how);
+
+/* What an access_record has for this effect. */
+guint32 record_effect(struct recorder *recorder, const struct bit_effect *effect);
 
 /* Fills in the user and the place. Unless it is ACCESS_IMPLIED, an access is a use too. */
 void record_access(struct recorder *recorder, const struct site *site, struct access_record access);

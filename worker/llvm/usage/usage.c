@@ -6,6 +6,7 @@
 #include "worker/llvm/scan/source.h"
 #include "worker/llvm/usage/code.h"
 #include "worker/llvm/usage/fields.h"
+#include "worker/llvm/usage/initial.h"
 
 static void record_signature(struct recorder *recorder, struct source_function *function)
 {
@@ -111,6 +112,8 @@ GBytes *usage_facts(struct scan *scan)
         record_ir_global(&recorder, &tracer, global);
 
     struct binding *bindings = (struct binding *)scan->bindings->data;
+    EACH_RECORD(const struct binding, binding, bindings, scan->global_binding_count)
+        initial_record(&recorder, binding);
     size_t first = scan->global_binding_count;
     EACH_FUNCTION(function, scan->module) {
         size_t count = 0;
