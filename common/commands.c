@@ -104,10 +104,11 @@ const struct command commands[] = {
     {"related", "List the types that a type holds or points to, and the reverse",
      .example = "typelink related Table", PARAMS(TYPE_PARAM)},
 
-    {"conflicts", "Find names with several layouts in one program",
-     "An error can corrupt memory: one definition compiled into two layouts, a breach of C++'s\n"
-     "one-definition rule, or a C type that passes between the modules through a function or\n"
-     "global. Anything else is a note. The exit status is 1 when there is an error.",
+    {"conflicts", "Find types and declarations on which a program's modules disagree",
+     "An error can misbehave at run time: one definition compiled into two layouts, a breach of "
+     "C++'s one-definition rule, a C type that passes between the modules, or a declaration that "
+     "passes or reads other bits than its definition. Anything else is a note. The exit status is "
+     "1 when there is an error.",
      "typelink conflicts --errors",
      .params = PARAMS({"errors", PARAM_FLAG, .help = "leave out the notes"}, WINDOW_PARAMS)},
     {"snapshot", "Write the layouts, or a library's interface, to a file that is fit to commit",

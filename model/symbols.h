@@ -27,7 +27,11 @@ enum symbol_flag {
     SYMBOL_DEFINED = 1 << 0,
     SYMBOL_REFERENCED = 1 << 1, /* by something in its own module */
     SYMBOL_THREAD_LOCAL = 1 << 2,
-    SYMBOL_ACCESSED = 1 << 3, /* a declaration that its module calls, reads or writes */
+
+    /* What the module does with a symbol that it declares, where the reader can see code. */
+    SYMBOL_ONLY_ADDRESSED = 1 << 8, /* it is never called, loaded or stored by name */
+    SYMBOL_RESULT_UNUSED = 1 << 9,
+    SYMBOL_WRITTEN = 1 << 10,
 };
 
 /* Private symbols and LLVM's own ("llvm.*") have no record. */
@@ -41,7 +45,8 @@ struct symbol_record {
     guint8 kind, linkage, visibility, comdat_choice;
     guint32 flags;
     guint32 node; /* its type in this pack's nodes; 0 without debug info */
-    guint32 unused;
+    guint32
+        lowered; /* the same as the machine code sees it, where that is known and may be needed */
 };
 
 enum { SYMBOL_RECORDS = PACK_AFTER_NODES };

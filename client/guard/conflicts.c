@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "client/guard/guard.h"
+#include "client/show/describe.h"
 
 enum { MODULES_SHOWN = 3 };
 
@@ -9,10 +10,14 @@ static void print_variant(const cJSON *variant, const char *label)
 {
     g_autofree char *place = location_text(json_get(variant, "location")),
                     *size = figure_text(variant, "size");
-    printf("  %-7s ", label);
-    print(STYLE_CYAN, "%s:", place);
-    printf(" %s of %s byte%s, in ", json_text(variant, "kind"), size,
-           plural(json_int(variant, "size")));
+    printf("  %-*s ", json_has(variant, "id") ? 7 : 8, label);
+    if (json_has(variant, "location") || json_has(variant, "id"))
+        print(STYLE_CYAN, "%s: ", place);
+    if (json_has(variant, "id"))
+        printf("%s of %s byte%s, in ", json_text(variant, "kind"), size,
+               plural(json_int(variant, "size")));
+    else
+        printf("%s, in ", json_text(variant, json_has(variant, "type") ? "type" : "kind"));
     int count = json_count(variant, "module_paths");
     for (int i = 0; i < MIN(count, MODULES_SHOWN); i++)
         printf("%s%s", i ? ", " : "",
@@ -27,14 +32,22 @@ static void print_conflict(const cJSON *conflict)
     const char *severity = json_text(conflict, "severity");
     print(strcmp(severity, "error") == 0 ? STYLE_RED : STYLE_YELLOW, "%s: ", severity);
     print(STYLE_BOLD, "%s", json_text(conflict, "name"));
-    printf(" has %d layouts", json_count(conflict, "variants"));
+    bool is_symbol = is_kind(conflict, "symbol");
+    if (is_symbol)
+        printf(" is declared otherwise than it is defined");
+    else
+        printf(" has %d layouts", json_count(conflict, "variants"));
     const cJSON *program, *variant, *programs = json_get(conflict, "programs");
     cJSON_ArrayForEach(program, programs)
         printf("%s%s", program == programs->child ? " in " : ", ", program->valuestring);
     printf("; %s\n  %s\n", json_text(conflict, "reason"), json_text(conflict, "difference"));
     int shown = 0;
     cJSON_ArrayForEach(variant, json_get(conflict, "variants")) {
-        print_variant(variant, shown == 0 ? "first" : shown == 1 ? "second" : "also");
+        static const char *const of_types[] = {"first", "second", "also"}, *const of_symbols[] = {
+                                                                               "defined",
+                                                                               "declared",
+                                                                               "declared"};
+        print_variant(variant, (is_symbol ? of_symbols : of_types)[MIN(shown, 2)]);
         shown++;
     }
     putchar('\n');

@@ -23,6 +23,15 @@ static cJSON *diagnostics_of(struct update *update, const char *path)
     return g_hash_table_lookup(update->files, path);
 }
 
+static char *variant_title(const cJSON *conflict, const cJSON *variant)
+{
+    if (is_kind(conflict, "symbol"))
+        return g_strdup_printf("%s as %s", json_flag(variant, "defined") ? "defined" : "declared",
+                               json_text(variant, json_has(variant, "type") ? "type" : "kind"));
+    g_autofree char *title = type_title(variant), *figures = type_figures(variant);
+    return g_strdup_printf("another %s (%s)", title, figures);
+}
+
 static void put_related(struct update *update, cJSON *diagnostic, const cJSON *conflict,
                         const cJSON *own)
 {
@@ -35,11 +44,10 @@ static void put_related(struct update *update, cJSON *diagnostic, const cJSON *c
                                         json_get(variant, "location"), NULL);
         if (!place)
             continue;
-        g_autofree char *title = type_title(variant), *figures = type_figures(variant);
+        g_autofree char *title = variant_title(conflict, variant);
         const cJSON *module = cJSON_GetArrayItem(json_get(variant, "module_paths"), 0);
-        g_autofree char *message =
-            g_strdup_printf("another %s (%s), as in %s", title, figures,
-                            cJSON_IsString(module) ? module->valuestring : "another module");
+        g_autofree char *message = g_strdup_printf(
+            "%s, as in %s", title, cJSON_IsString(module) ? module->valuestring : "another module");
         cJSON *entry = json_push_object(related);
         json_put(entry, "location", place);
         json_put_text(entry, "message", message);
@@ -48,9 +56,12 @@ static void put_related(struct update *update, cJSON *diagnostic, const cJSON *c
 
 static char *conflict_message(const cJSON *conflict)
 {
-    GString *message = g_string_new(NULL);
-    g_string_printf(message, "%s has %d different definitions", json_text(conflict, "name"),
-                    json_count(conflict, "variants"));
+    GString *message = g_string_new(json_text(conflict, "name"));
+    if (is_kind(conflict, "symbol"))
+        g_string_append(message, " is declared otherwise than it is defined");
+    else
+        g_string_append_printf(message, " has %d different definitions",
+                               json_count(conflict, "variants"));
     if (json_text(conflict, "reason"))
         g_string_append_printf(message, ": %s", json_text(conflict, "reason"));
     if (json_text(conflict, "difference"))

@@ -3,15 +3,10 @@
 #include <string.h>
 
 #include "common/each.h"
+#include "daemon/analysis/declarations.h"
 #include "daemon/analysis/verdict.h"
 #include "model/name.h"
 #include "store/program.h"
-
-/* Modules that are linked together. */
-struct judged_program {
-    const char *program; /* NULL for the modules outside every program */
-    GArray *modules;
-};
 
 struct conflict_survey {
     struct catalog *catalog;
@@ -119,7 +114,7 @@ static GArray *variants_in(struct catalog *catalog, const GPtrArray *types,
         EACH(const gint64, module, type_modules(catalog, type))
             if (id_set_has(scope->modules, *module))
                 g_array_append_val(modules, *module);
-        struct variant variant = {type, modules};
+        struct variant variant = {type, .modules = modules};
         /* Rust keeps types of one name apart, such as those of two versions of a crate. */
         if (modules->len && !variant_has_language(catalog, &variant, "rust")) {
             catalog_own_array(catalog, g_steal_pointer(&modules));
@@ -170,8 +165,6 @@ static void survey_name(struct conflict_survey *survey, const GPtrArray *types)
     const char *name = types->len > 1 ? ((const struct type *)types->pdata[0])->row.name : NULL;
     if (!name || is_private_name(survey->catalog, name))
         return;
-    if (!survey->scopes)
-        survey->scopes = find_scopes(survey->catalog);
     guint first_of_name = survey->conflicts->len;
     EACH(const struct judged_program, scope, survey->scopes) {
         struct conflict found = {name, .variants = variants_in(survey->catalog, types, scope)};
@@ -183,15 +176,24 @@ static void survey_name(struct conflict_survey *survey, const GPtrArray *types)
     }
 }
 
-static int errors_first(gconstpointer a, gconstpointer b)
+static int errors_first(gconstpointer left, gconstpointer right)
 {
-    return COMPARE(conflict_is_error(b), conflict_is_error(a));
+    const struct conflict *a = left, *b = right;
+    int order = COMPARE(conflict_is_error(b), conflict_is_error(a));
+    order = order ? order : COMPARE(a->symbol != NULL, b->symbol != NULL);
+    if (order || !a->symbol || !b->symbol)
+        return order; /* the types are sorted already */
+    order = strcmp(a->name, b->name);
+    order = order ? order : strcmp(a->symbol, b->symbol);
+    return order ? order
+                 : location_compare(&g_array_index(a->variants, struct variant, 0).location,
+                                    &g_array_index(b->variants, struct variant, 0).location);
 }
 
 /* `types` are sorted by name. */
 static const GArray *conflicts_among(struct catalog *catalog, const GPtrArray *types)
 {
-    struct conflict_survey survey = {catalog, NULL,
+    struct conflict_survey survey = {catalog, find_scopes(catalog),
                                      catalog_own_array(catalog, ARRAY_OF(struct conflict))};
     g_autoptr(GPtrArray) namesakes = g_ptr_array_new();
     const char *name = NULL;
@@ -205,6 +207,7 @@ static const GArray *conflicts_among(struct catalog *catalog, const GPtrArray *t
             g_ptr_array_add(namesakes, type);
     }
     survey_name(&survey, namesakes);
+    declarations_survey(catalog, survey.scopes, survey.conflicts);
     g_array_sort(survey.conflicts, errors_first);
     return survey.conflicts;
 }

@@ -1,4 +1,5 @@
-/* daemon/analysis/conflicts.h: names that have several layouts in one program.
+/* daemon/analysis/conflicts.h: names that have several layouts in one program, and symbols that are
+ * declared otherwise than they are defined.
  *
  * Without a program in view, each program of the index is judged by itself, and so are the modules
  * that belong to none. */
@@ -13,11 +14,23 @@ enum conflict_cause {
     CONFLICT_CROSSES,
     CONFLICT_ONE_DEFINITION_RULE,
     CONFLICT_COMPILED_TWICE,
+    CONFLICT_DECLARED_OTHERWISE,
 };
 
 struct variant {
     struct type *type;
     GArray *modules; /* the set of those that define it, in the programs concerned */
+
+    /* A symbol's variant has these instead of a type. The first is the definition. */
+    const struct mention *mention;
+    const char *spelling; /* of its type; may be NULL */
+    struct location location;
+};
+
+/* Modules that are linked together. */
+struct judged_program {
+    const char *program; /* NULL for the modules outside every program */
+    GArray *modules;
 };
 
 struct conflict {
@@ -27,6 +40,7 @@ struct conflict {
     const char *difference; /* between the first two variants */
     GArray *variants;       /* struct variant */
     GArray *programs;       /* their names, sorted; none for modules outside every program */
+    const char *symbol;     /* NULL for a conflict of types */
 };
 
 bool conflict_is_error(const struct conflict *conflict);

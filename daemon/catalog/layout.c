@@ -39,7 +39,7 @@ struct type *member_target(struct catalog *catalog, const struct member *member)
 struct type_node *member_node(struct catalog *catalog, const struct member *member)
 {
     struct type *owner = member->declarer;
-    if (member->row.node && !owner->member_nodes.nodes) {
+    if (member->row.node && !owner->member_nodes) {
         struct pack pack;
         GBytes *bytes = nodes_of_type(catalog->db, owner->row.id);
         g_ptr_array_add(catalog->owned_bytes, bytes);

@@ -2,7 +2,7 @@
 
 struct module_nodes {
     struct pack pack;
-    struct unpacked_nodes nodes;
+    struct unpacked_nodes *nodes;
 };
 
 static const struct module_nodes *nodes_of(struct catalog *catalog, gint64 module,

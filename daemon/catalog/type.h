@@ -24,7 +24,7 @@ struct type {
     GPtrArray *holders;
     struct layout *layout;
     GPtrArray *fields;
-    struct unpacked_nodes member_nodes;
+    struct unpacked_nodes *member_nodes;
     struct type_node *node;
 };
 

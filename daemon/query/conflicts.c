@@ -3,13 +3,39 @@
 
 #include "common/each.h"
 #include "daemon/analysis/conflicts.h"
+#include "daemon/analysis/mismatch.h"
 #include "daemon/query/objects.h"
+
+/* It has the keys of a Type, for those who read every variant as one. */
+static cJSON *mention_json(struct catalog *catalog, const struct conflict *conflict,
+                           const struct variant *variant)
+{
+    const struct symbol_record *record = variant->mention->record;
+    cJSON *json = cJSON_CreateObject();
+    json_put_text(json, "id", NULL);
+    json_put_text(json, "name", conflict->name);
+    json_put_text(json, "kind",
+                  mention_is_function(catalog, variant->mention) ? "function" : "variable");
+    json_put_text(json, "type", variant->spelling);
+    json_put_flag(json, "defined", variant == (struct variant *)conflict->variants->data);
+    json_put_size(json, "size", record->size ? record->size : UNKNOWN);
+    json_put_size(json, "align", UNKNOWN);
+    json_put_size(json, "padding", UNKNOWN);
+    json_put(json, "location", location_json(variant->location));
+    json_put_int(json, "modules", variant->modules->len);
+    json_put_array(json, "typedefs");
+    json_put_text(json, "origin", record->node ? "debug-info" : "ir");
+    return json;
+}
 
 cJSON *conflict_json(struct request *request, void *item)
 {
     const struct conflict *conflict = item;
     cJSON *json = cJSON_CreateObject();
     json_put_text(json, "name", conflict->name);
+    json_put_text(json, "kind", conflict->symbol ? "symbol" : "type");
+    if (conflict->symbol)
+        json_put_text(json, "symbol", conflict->symbol);
     json_put_text(json, "severity", conflict_is_error(conflict) ? "error" : "note");
     json_put_text(json, "reason", conflict->reason);
     json_put_text(json, "difference", conflict->difference);
@@ -19,7 +45,8 @@ cJSON *conflict_json(struct request *request, void *item)
     cJSON *variants = json_put_array(json, "variants");
     EACH(const struct variant, variant, conflict->variants) {
         g_autoptr(GPtrArray) paths = catalog_module_paths(request->catalog, variant->modules);
-        cJSON *entry = type_json(request, variant->type);
+        cJSON *entry = conflict->symbol ? mention_json(request->catalog, conflict, variant)
+                                        : type_json(request, variant->type);
         json_put_texts(entry, "module_paths", paths);
         cJSON_AddItemToArray(variants, entry);
     }

@@ -30,6 +30,7 @@ enum shape {
 enum node_tag {
     TAG_CLASS = 0x02,
     TAG_ENUM = 0x04,
+    TAG_POINTER = 0x0f,
     TAG_REFERENCE = 0x10,
     TAG_STRUCT = 0x13,
     TAG_UNION = 0x17,

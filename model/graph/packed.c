@@ -86,11 +86,6 @@ guint32 node_write(struct node_writer *writer, struct type_node *type)
     return write_deep(writer, type, 0);
 }
 
-struct type_node *node_numbered(struct unpacked_nodes nodes, guint32 number)
-{
-    return number && number <= nodes.count ? &nodes.nodes[number - 1] : NULL;
-}
-
 static const char *text_or_empty(const struct pack *pack, text_ref text)
 {
     return pack_text(pack, text) ? pack_text(pack, text) : "";
@@ -111,40 +106,91 @@ static void unpack_names(struct type_graph *graph, const struct pack *pack,
         type->qualified_name = record->suffix ? pack_text(pack, record->suffix) : type->name;
 }
 
-/* A node refers only to those before it, so even damaged ones have no cycle. */
-struct unpacked_nodes nodes_unpack(struct type_graph *graph, const struct pack *pack)
+struct unpacked_nodes {
+    struct type_graph *graph;
+    struct pack pack;
+    struct type_node **made;
+    guint32 parts_left; /* damaged nodes may all claim the same parts */
+};
+
+struct unpacked_nodes *nodes_unpack(struct type_graph *graph, const struct pack *pack)
 {
-    guint32 part_count = pack->sections[PACK_NODE_PARTS].count;
-    struct node_member *parts = GRAPH_NEW(graph, struct node_member, part_count);
-    struct unpacked_nodes done = {
-        GRAPH_NEW(graph, struct type_node, pack->sections[PACK_NODES].count), 0};
-    guint32 next_part = 0;
+    struct unpacked_nodes *nodes = GRAPH_NEW(graph, struct unpacked_nodes, 1);
+    *nodes = (struct unpacked_nodes){
+        graph, *pack, GRAPH_NEW(graph, struct type_node *, pack->sections[PACK_NODES].count),
+        pack->sections[PACK_NODE_PARTS].count};
+    return nodes;
+}
+
+static const struct node_part_record *take_parts(const struct pack *pack,
+                                                 const struct node_record *record, guint32 *left)
+{
+    if (record->shape >= SHAPE_RECORD || !record->part_count || record->part_count > *left ||
+        record->first_part > pack->sections[PACK_NODE_PARTS].count - record->part_count)
+        return NULL;
+    *left -= record->part_count;
+    return pack_record(pack, PACK_NODE_PARTS, record->first_part);
+}
+
+/* A node refers only to those before it, so even damaged ones have no cycle. */
+static struct type_node *unpack(struct unpacked_nodes *nodes, guint32 number, guint32 referrer,
+                                int depth)
+{
+    const struct node_record *record =
+        number && number < referrer ? pack_record(&nodes->pack, PACK_NODES, number - 1) : NULL;
+    if (!record || depth > DEEPEST_WRITTEN)
+        return NULL;
+    if (nodes->made[number - 1])
+        return nodes->made[number - 1];
+    struct type_node *type = nodes->made[number - 1] = GRAPH_NEW(nodes->graph, struct type_node, 1);
+    *type = (struct type_node){
+        .shape = MIN(record->shape, SHAPE_ENUM),
+        .tag = record->tag,
+        .encoding = record->encoding,
+        .bit_size = bits_or_unknown(record->bit_size),
+        .align = record->align,
+        .flags = record->flags & TYPE_TYPEDEF_NAMED,
+        .vector = record->vector,
+        .base = unpack(nodes, record->base, number, depth + 1),
+        .owner = unpack(nodes, record->owner, number, depth + 1),
+        .key = record->key,
+    };
+    unpack_names(nodes->graph, &nodes->pack, record, type);
+    const struct node_part_record *parts = take_parts(&nodes->pack, record, &nodes->parts_left);
+    type->member_count = parts ? record->part_count : 0;
+    type->members = parts ? GRAPH_NEW(nodes->graph, struct node_member, type->member_count) : NULL;
+    for (unsigned i = 0; parts && i < record->part_count; i++)
+        type->members[i] =
+            (struct node_member){.bit_size = bits_or_unknown(parts[i].count),
+                                 .type = unpack(nodes, parts[i].node, number, depth + 1)};
+    return type;
+}
+
+struct type_node *node_numbered(struct unpacked_nodes *nodes, guint32 number)
+{
+    return nodes ? unpack(nodes, number, G_MAXUINT32, 0) : NULL;
+}
+
+hash_id *nodes_fingerprints(const struct pack *pack)
+{
+    hash_id *prints = g_new0(hash_id, pack->sections[PACK_NODES].count + 1);
+    guint32 done = 0, parts_left = pack->sections[PACK_NODE_PARTS].count;
     EACH_PACKED(struct node_record, record, pack, PACK_NODES) {
-        struct type_node *type = &done.nodes[done.count];
-        *type = (struct type_node){
-            .shape = MIN(record->shape, SHAPE_ENUM),
-            .tag = record->tag,
-            .encoding = record->encoding,
-            .bit_size = bits_or_unknown(record->bit_size),
-            .align = record->align,
-            .flags = record->flags & TYPE_TYPEDEF_NAMED,
-            .vector = record->vector,
-            .base = node_numbered(done, record->base),
-            .owner = node_numbered(done, record->owner),
-            .key = record->key,
-        };
-        unpack_names(graph, pack, record, type);
-        if (type->shape < SHAPE_RECORD && record->first_part == next_part &&
-            next_part < part_count) {
-            type->members = parts + next_part;
-            type->member_count = MIN(record->part_count, part_count - next_part);
+        hash_id print = record->base <= done ? prints[record->base] : 0;
+        if (record->shape >= SHAPE_RECORD) {
+            const char *name = pack_text(pack, record->suffix ? record->suffix : record->name);
+            print = name ? id_of_text(name) : record->key;
+        } else if (record->shape != SHAPE_TYPEDEF && record->shape != SHAPE_QUALIFIED) {
+            guint64 traits[] = {record->shape, record->encoding,
+                                record->shape == SHAPE_BASIC ? record->bit_size : 0};
+            print = id_add_bytes(print, traits, sizeof traits);
         }
-        EACH_RECORD(struct node_member, member, type->members, type->member_count) {
-            const struct node_part_record *part = pack_record(pack, PACK_NODE_PARTS, next_part++);
-            member->bit_size = bits_or_unknown(part->count);
-            member->type = node_numbered(done, part->node);
+        EACH_RECORD(const struct node_part_record, part, take_parts(pack, record, &parts_left),
+                    record->part_count) {
+            guint64 traits[] = {part->count, part->node <= done ? prints[part->node] : 0};
+            print = id_add_bytes(print, traits, sizeof traits);
         }
-        done.count++;
+        prints[++done] = print;
     }
-    return done;
+    return prints;
 }

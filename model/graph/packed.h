@@ -25,12 +25,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(node_writer, node_writer_clear)
 /* Returns the number by which records refer to the node. The graph's types have been named. */
 guint32 node_write(struct node_writer *writer, struct type_node *type);
 
-/* The nodes of a pack, in the graph's memory. Their strings are the pack's. */
-struct unpacked_nodes {
-    struct type_node *nodes;
-    guint32 count;
-};
-struct unpacked_nodes nodes_unpack(struct type_graph *graph, const struct pack *pack);
+/* The nodes of a pack, which are made in the graph's memory when they are first asked for. Their
+ * strings are the pack's. */
+struct unpacked_nodes *nodes_unpack(struct type_graph *graph, const struct pack *pack);
 /* NULL for void, and for a number that the pack does not have. */
-struct type_node *node_numbered(struct unpacked_nodes nodes, guint32 number);
+struct type_node *node_numbered(struct unpacked_nodes *nodes, guint32 number);
+
+/* New: a hash for each node number, 0 included. Nodes of any two packs have the same one when they
+ * differ only in typedefs, qualifiers, the spelling of scalars, and what is known of a named type.
+ */
+hash_id *nodes_fingerprints(const struct pack *pack);
 #endif

@@ -19,10 +19,11 @@ function linkList(found) {
 }
 
 function conflictCard(conflict) {
-  const variants = conflict.variants.map(({ type, modules, paths }) => {
-    const names = paths.map(path => program.files[path]);
+  const variants = conflict.variants.map(({ type, spelling, file, line, modules, paths }, position) => {
+    const names = paths.map(path => program.files[path]), at = file === null ? "" : ` at ${program.files[file]}:${line}`;
     return element("p", { class: "code" },
-      link(types[type], place(types[type]) || label(types[type])), ` ${counted(types[type].size, "byte")}, `,
+      type === null ? `${position ? "declared" : "defined"}${spelling ? ` as ${spelling}` : ""}${at}, `
+        : [link(types[type], place(types[type]) || label(types[type])), ` ${counted(types[type].size, "byte")}, `],
       element("span", { class: "dim", title: names.join("\n") },
         `in ${names[0]}${modules > 1 ? ` and ${figure(modules - 1)} more` : ""}`));
   });
@@ -35,8 +36,8 @@ function conflictCard(conflict) {
 function conflictsView() {
   return [element("h1", {}, "Conflicts"),
           element("p", { class: "dim" }, program.conflicts.length
-            ? "Names with more than one layout. Errors, which can break the program, come first."
-            : "No name has more than one layout."),
+            ? "Names with more than one layout, and symbols that are declared otherwise than they are defined. Errors, which can break the program, come first."
+            : "No name has more than one layout, and every declaration agrees with its definition."),
           program.conflicts.map(conflictCard)];
 }
 

@@ -168,7 +168,10 @@ static void push_conflict(struct report_writer *writer, cJSON *conflicts,
     EACH(const struct variant, variant, conflict->variants) {
         g_autoptr(GPtrArray) paths = catalog_module_paths(writer->catalog, variant->modules);
         cJSON *entry = json_push_object(variants), *named = json_put_array(entry, "paths");
-        json_put_int(entry, "type", type_number(writer, variant->type));
+        json_put_size(entry, "type", type_number(writer, variant->type));
+        json_put_text(entry, "spelling", variant->spelling);
+        json_put_size(entry, "file", file_number(writer, variant->location.file));
+        json_put_int(entry, "line", variant->location.line);
         json_put_int(entry, "modules", paths->len);
         for (guint i = 0; i < MIN(paths->len, MOST_MODULES_NAMED); i++)
             push_size(named, file_number(writer, paths->pdata[i]));

@@ -6,6 +6,7 @@
 #include "model/symbols.h"
 #include "worker/llvm/ir/walk.h"
 #include "worker/llvm/scan/debug_view.h"
+#include "worker/llvm/scan/lowered.h"
 #include "worker/llvm/scan/source.h"
 
 static enum symbol_linkage linkage_of(LLVMValueRef global)
@@ -87,9 +88,27 @@ static void describe_variable(struct scan *scan, struct node_writer *nodes, LLVM
         record->source_name = pack_add_text(nodes->pack, name);
 }
 
-static void add_symbol(struct scan *scan, struct node_writer *nodes, LLVMValueRef global,
+/* Debug info describes `int f();` as `int f(void)`. */
+static bool lacks_prototype(LLVMValueRef function)
+{
+    LLVMTypeRef type = LLVMGlobalGetValueType(function);
+    return LLVMIsFunctionVarArg(type) && !LLVMCountParamTypes(type);
+}
+
+/* Whether another module's view of the symbol may have to be compared with its lowered type. */
+static bool needs_lowering(const struct symbol_record *record, LLVMValueRef object)
+{
+    if (record->linkage == LINKAGE_INTERNAL || record->kind == SYMBOL_IFUNC || !object)
+        return false;
+    if (record->flags & SYMBOL_DEFINED)
+        return record_strength(record) > STRENGTH_LINKONCE;
+    return !record->node;
+}
+
+static void add_symbol(struct lowering *lowering, struct node_writer *nodes, LLVMValueRef global,
                        enum symbol_kind kind)
 {
+    struct scan *scan = lowering->scan;
     struct pack_builder *pack = nodes->pack;
     const char *name = ir_name(global);
     if (!*name || g_str_has_prefix(name, "llvm.") || LLVMGetLinkage(global) == LLVMPrivateLinkage)
@@ -114,12 +133,17 @@ static void add_symbol(struct scan *scan, struct node_writer *nodes, LLVMValueRe
     LLVMMetadataRef function = object && LLVMIsAFunction(object) ? LLVMGetSubprogram(object) : NULL;
     if (function) {
         locate(scan, &record, LLVMDIScopeGetFile(function), LLVMDISubprogramGetLine(function));
-        record.node = node_write(nodes, scan_function(scan, function)->type);
-    } else if (kind == SYMBOL_VARIABLE && defined) {
+        if (defined || !lacks_prototype(object))
+            record.node = node_write(nodes, scan_function(scan, function)->type);
+    } else if (kind == SYMBOL_VARIABLE) {
         describe_variable(scan, nodes, global, &record);
     } else if (LLVMIsAGlobalVariable(object) && debug_variable_of(object)) {
         record.node = node_write(nodes, scan_variable(scan, debug_variable_of(object))->type);
     }
+    if (needs_lowering(&record, object))
+        record.lowered = node_write(nodes, lowered_type(lowering, object));
+    if (!defined)
+        record.flags |= declaration_flags(global);
     pack_add(pack, SYMBOL_RECORDS, &record);
 }
 
@@ -128,15 +152,16 @@ GBytes *symbol_facts(struct scan *scan)
     struct pack_builder pack;
     pack_builder_init(&pack, &symbols_shape);
     g_auto(node_writer) nodes = node_writer_of(scan->graph, &pack, REFER_BY_SUBJECT);
+    g_auto(lowering) lowered = lowering_of(scan);
     EACH_GLOBAL(global, scan->module)
-        add_symbol(scan, &nodes, global, SYMBOL_VARIABLE);
+        add_symbol(&lowered, &nodes, global, SYMBOL_VARIABLE);
     EACH_FUNCTION(function, scan->module)
-        add_symbol(scan, &nodes, function, SYMBOL_FUNCTION);
+        add_symbol(&lowered, &nodes, function, SYMBOL_FUNCTION);
     for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(scan->module); alias;
          alias = LLVMGetNextGlobalAlias(alias))
-        add_symbol(scan, &nodes, alias, SYMBOL_ALIAS);
+        add_symbol(&lowered, &nodes, alias, SYMBOL_ALIAS);
     for (LLVMValueRef ifunc = LLVMGetFirstGlobalIFunc(scan->module); ifunc;
          ifunc = LLVMGetNextGlobalIFunc(ifunc))
-        add_symbol(scan, &nodes, ifunc, SYMBOL_IFUNC);
+        add_symbol(&lowered, &nodes, ifunc, SYMBOL_IFUNC);
     return pack_take(&pack);
 }
