@@ -1,18 +1,18 @@
-"""The CI gate of docs/guarding.md, run as it is written there."""
+"""The CI gates of docs/guarding.md, run as it is written there."""
 
 import re
 import textwrap
 
-from harness import BUILD, ROOT
+from harness import BUILD, CLIENT, ROOT
 
 MANUAL = (ROOT / "docs" / "guarding.md").read_text()
-SETUP, GATE = re.findall(r"```sh\n(.*?)```", MANUAL, re.S)
+SETUP, GATE, RELEASE, RELEASE_GATE = re.findall(r"```sh\n(.*?)```", MANUAL, re.S)
 HEADER = "struct item {\n    long key;\n#ifdef TRACE\n    const char *origin;\n#endif\n    int count;\n};\n"
 
 
-def shown(command):
+def shown(command, position=0):
     """What the manual gives as the command's output."""
-    return textwrap.dedent(re.search(rf"    \$ {command}\n((?:    .*\n|\n(?=    ))*)", MANUAL).group(1))
+    return textwrap.dedent(re.findall(rf"    \$ {command}\n((?:    .*\n|\n(?=    ))*)", MANUAL)[position])
 
 
 def test_gate(project):
@@ -37,3 +37,32 @@ def test_gate(project):
     assert every_file.returncode == 1 and every_file.stdout.endswith(shown("typelink diff types.json"))
     project.tool("sh", "-ec", SETUP)
     assert run_gate("CPPFLAGS = -DTRACE").returncode == 0
+
+
+def test_declaration(project):
+    project.write("scale.c", "int scale(double by) { return 2 * by; }")
+    project.write("main.c", "int scale(int); int main(void) { return scale(1); }")
+    project.tool(CLIENT, "cc", "cc", "-c", "scale.c", "main.c")
+    project.tool(CLIENT, "cc", "cc", "scale.o", "main.o", "-o", "app")
+    assert project.text("conflicts", status=1) == shown("typelink conflicts", 1)
+
+
+def test_release_check(project):
+    def run(script, point, shape, area):
+        project.write("include/geo.h", f"struct point {{ int {point}; }};\nstruct shape;")
+        project.write("geo.c", f"""
+            #include "include/geo.h"
+            struct shape {{ long {shape}; }};
+            {area} long geo_area(struct shape *s) {{ return s->area; }}
+            struct shape *geo_at(struct point *p) {{ return 0; }}""")
+        project.tool("rm", "-f", "libgeo.so")
+        return project.spawn("sh", "-c", script)
+
+    project.env["PATH"] = f"{BUILD.resolve()}:{project.env['PATH']}"
+    project.write("Makefile", "libgeo.so: geo.c\n\t$(CC) -shared -fPIC -o $@ $^\n")
+    assert run(RELEASE, "x, y", "area", "").returncode == 0
+    assert run(RELEASE_GATE, "x, y", "cache, area", "").returncode == 0
+    broken = run(RELEASE_GATE, "x, z, y", "area", "static")
+    assert broken.returncode == 1 and broken.stdout.endswith(shown("typelink diff abi.json"))
+    project.write("abi.ignore", "geo_area\npoint\n")
+    assert run(RELEASE_GATE, "x, z, y", "area", "static").returncode == 0
