@@ -17,6 +17,8 @@ struct action {
     int (*run)(struct session *session, const cJSON *params);
     /* Whether print() gets the strings unescaped, since it does not write for a terminal. */
     bool (*prints_document)(const cJSON *params);
+    /* A flag of the method that is set unless the user asks for JSON. May be NULL. */
+    const char *for_people;
 };
 
 /* New: every struct action. */

@@ -54,6 +54,8 @@ static int perform(const struct invocation *invocation)
         json_put_text(invocation->params, "cwd", here);
     if (action->run)
         return action->run(daemon, invocation->params);
+    if (action->for_people && !as_json)
+        json_put_flag(invocation->params, action->for_people, true);
     if (progress_is_shown())
         json_put_flag(invocation->params, "progress", true);
 

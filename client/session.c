@@ -61,6 +61,11 @@ void session_free(struct session *session)
 
 static bool read_more(struct session *session)
 {
+    if (session->waiter.wait && !session->waiter.wait(session->waiter.owner, session->socket)) {
+        session->loss = LOSS_ABANDONED;
+        disconnect(session); /* which makes the daemon drop the request */
+        return false;
+    }
     char bytes[1 << 16];
     ssize_t count = TEMP_FAILURE_RETRY(read(session->socket, bytes, sizeof bytes));
     if (count > 0) {
@@ -76,7 +81,9 @@ static bool read_more(struct session *session)
 
 static void explain_loss(const struct session *session, GError **error)
 {
-    if (session->loss == LOSS_SILENT)
+    if (session->loss == LOSS_ABANDONED)
+        fail(error, ERROR_CANCELLED, "the request was cancelled");
+    else if (session->loss == LOSS_SILENT)
         fail(error, ERROR_DAEMON, "the daemon does not answer; end it with 'kill -9 %d'",
              session->daemon_pid);
     else

@@ -4,6 +4,12 @@
 #include "common/json.h"
 #include "common/lines.h"
 
+/* If set, it waits until the socket can be read, or returns false to give the call up. */
+struct session_waiter {
+    bool (*wait)(void *owner, int socket);
+    void *owner;
+};
+
 typedef struct session {
     char *index; /* the resolved folder */
     bool named;  /* by the user, rather than found */
@@ -15,9 +21,11 @@ typedef struct session {
         LOSS_NONE,
         LOSS_UNREAD,
         LOSS_SILENT,
-        LOSS_ENDED
+        LOSS_ENDED,
+        LOSS_ABANDONED
     } loss;            /* why the last call had no answer */
     cJSON *error_data; /* of the last failed call */
+    struct session_waiter waiter;
 } session;
 
 /* The index is `folder`, or with NULL $TYPELINK_INDEX, the nearest .typelink at or above the

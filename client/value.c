@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { LINE_WIDTH = 100, INDENT = 4, SHORTEST_RUN = 10 };
+enum { LINE_WIDTH = 100, INDENT = 4 };
 
 struct value_printer {
     GHashTable *enumerators; /* by path */
@@ -27,33 +27,31 @@ static char *scalar_text(const struct value_printer *writer, const cJSON *value)
 static char *write_value(struct value_printer *writer, const cJSON *value, size_t indent,
                          size_t column);
 
-/* New: the texts of the members or elements; a long run of equal ones is given once. */
+/* New: the texts of the members or elements. {"...": N} follows one that stands for N. */
 static GPtrArray *part_texts(struct value_printer *writer, const cJSON *value, size_t indent)
 {
     GPtrArray *parts = g_ptr_array_new_with_free_func(g_free);
     gsize length = writer->path->len;
-    int position = 0;
+    gint64 position = 0;
     for (const cJSON *part = value->child; part; part = part->next, position++) {
         if (part->string)
             g_string_append_printf(writer->path, ".%s", part->string);
         else
-            g_string_append_printf(writer->path, "[%d]", position);
+            g_string_append_printf(writer->path, "[%" G_GINT64_FORMAT "]", position);
         g_autofree char *label =
                             part->string ? g_strdup_printf(".%s = ", part->string) : g_strdup(""),
                         *text = write_value(writer, part, indent, indent + strlen(label));
         g_string_truncate(writer->path, length);
-        int run = 1;
-        const cJSON *last = part;
-        for (; !part->string && last->next && cJSON_Compare(part, last->next, true); run++)
-            last = last->next;
-        if (run < SHORTEST_RUN) {
+        gint64 run = part->string ? 0 : json_int(part->next, "...");
+        if (!run) {
             g_ptr_array_add(parts, g_strconcat(label, text, NULL));
             continue;
         }
         g_ptr_array_add(parts,
-                        g_strdup_printf("[%d ... %d] = %s", position, position + run - 1, text));
+                        g_strdup_printf("[%" G_GINT64_FORMAT " ... %" G_GINT64_FORMAT "] = %s",
+                                        position, position + run - 1, text));
         position += run - 1;
-        part = last;
+        part = part->next;
     }
     g_ptr_array_add(parts, NULL);
     return parts;

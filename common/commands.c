@@ -174,7 +174,8 @@ const struct command commands[] = {
      .example = "typelink global default_config --fold",
      PARAMS({"name", PARAM_TEXT, "NAME", "a source name, its last part, a symbol, or a glob",
              .positional = true, .required = true},
-            {"fold", PARAM_FLAG, .help = "work out what start-up code sets it to"}, WINDOW_PARAMS)},
+            {"fold", PARAM_FLAG, .help = "work out what start-up code sets it to"},
+            {"runs", .kind = PARAM_FLAG}, WINDOW_PARAMS)},
     {"verify", "Check files, or the linked program, and name the remedy for each problem",
      "PATH is as for 'add', but nothing is added, and no index is needed. The exit status is 1 "
      "when there is a problem.",

@@ -40,6 +40,18 @@ char *name_without_suffix(const char *ir_name)
     return name;
 }
 
+char *name_without_arguments(const char *name)
+{
+    GString *plain = g_string_new(NULL);
+    for (int depth = 0; *name; name++) {
+        depth += *name == '<';
+        if (depth == 0)
+            g_string_append_c(plain, *name);
+        depth -= *name == '>' && depth > 0;
+    }
+    return g_string_free(plain, false);
+}
+
 bool name_is_plain(const char *name)
 {
     return !strpbrk(name, ":<([&* ");

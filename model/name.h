@@ -12,6 +12,9 @@ bool name_ends_with(const char *name, const char *tail);
 /* "struct.Table" for LLVM's "struct.Table.12.3". */
 char *name_without_suffix(const char *ir_name);
 
+/* "store::Box::Node" for "store::Box<int>::Node". */
+char *name_without_arguments(const char *name);
+
 /* Whether the name needs no qualifier and has no template arguments, as in C. */
 bool name_is_plain(const char *name);
 

@@ -56,13 +56,14 @@ static MESSAGE_SHAPE(program_unit, FIELD(program_unit, path), FIELD(program_unit
 static MESSAGE_SHAPE(wanted_global, FIELD(wanted_global, unit), FIELD(wanted_global, symbol));
 static MESSAGE_SHAPE(record_home, FIELD(record_home, key), FIELD(record_home, unit));
 static MESSAGE_SHAPE(global_request, FIELD(global_request, name), FIELD(global_request, fold),
-                     LIST_FIELD(global_request, units, program_unit),
+                     FIELD(global_request, runs), LIST_FIELD(global_request, units, program_unit),
                      LIST_FIELD(global_request, wanted, wanted_global),
                      LIST_FIELD(global_request, homes, record_home));
 static MESSAGE_SHAPE(global, FIELD(global, name), FIELD(global, type), FIELD(global, module),
                      FIELD(global, symbol), FIELD(global, initializer), FIELD(global, blocker),
                      FIELD(global, value), FIELD(global, enumerators), FIELD(global, location.file),
-                     FIELD(global, location.line), FIELD(global, init), FIELD(global, constant));
+                     FIELD(global, location.line), FIELD(global, init), FIELD(global, constant),
+                     FIELD(global, file_local));
 static MESSAGE_SHAPE(global_reply, LIST_FIELD(global_reply, globals, global),
                      LIST_FIELD(global_reply, notes, text_item),
                      LIST_FIELD(global_reply, missed, record_home));

@@ -96,7 +96,7 @@ struct record_home {
 };
 struct global_request {
     const char *name;
-    bool fold;
+    bool fold, runs;
     GArray *units;  /* struct program_unit, in link order */
     GArray *wanted; /* struct wanted_global */
     GArray *homes;  /* struct record_home, for those that an earlier reply missed */
@@ -112,7 +112,7 @@ struct global {
     const char *value, *enumerators; /* JSON */
     struct location location;
     enum global_init init;
-    bool constant;
+    bool constant, file_local;
 };
 struct global_reply {
     GArray *globals; /* struct global */

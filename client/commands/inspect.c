@@ -25,6 +25,15 @@ static void print_value(const cJSON *global, bool folding)
     }
 }
 
+static const char *origin_of_value(const cJSON *global)
+{
+    const char *init = json_text(global, "init");
+    if (g_strcmp0(init, "static") == 0)
+        return "its initial value is known at compile time";
+    return g_strcmp0(init, "folded") == 0 ? "start-up code computes its value"
+                                          : "its value is not known at compile time";
+}
+
 static void print_globals(const cJSON *result, const cJSON *params)
 {
     const cJSON *list = json_get(result, "globals"), *global;
@@ -34,8 +43,9 @@ static void print_globals(const cJSON *result, const cJSON *params)
         printf(": %s", json_text(global, "type"));
         if (json_has(global, "location"))
             print(STYLE_CYAN, "  %s", place);
-        print(STYLE_DIM, "  (%s, in %s)\n", json_text(global, "init"),
-              short_path(json_text(global, "module")));
+        print(STYLE_DIM, "\n%s, in %s; %s\n",
+              json_flag(global, "file_local") ? "file-local" : "visible to other files",
+              short_path(json_text(global, "module")), origin_of_value(global));
         print_value(global, json_flag(params, "fold"));
     }
 }
@@ -102,7 +112,7 @@ static void print_opcodes(const cJSON *result, const cJSON *params)
 }
 
 const struct action inspect_actions[] = {
-    {"global", .print = print_globals},
+    {"global", .print = print_globals, .for_people = "runs"},
     {"verify", print_problems, has_problems, .call = call_verify},
     {"opcodes", .print = print_opcodes},
     {0},

@@ -4,7 +4,7 @@
 #include "client/lsp/workspace.h"
 
 /* The protocol's own codes, beside those of JSON-RPC in common/error.h. */
-enum { LSP_NOT_INITIALIZED = -32002, LSP_REQUEST_FAILED = -32803 };
+enum { LSP_NOT_INITIALIZED = -32002, LSP_REQUEST_CANCELLED = -32800, LSP_REQUEST_FAILED = -32803 };
 
 /* New: the InitializeResult. */
 cJSON *server_description(void);

@@ -6,14 +6,16 @@
 
 struct index {
     struct session *session;
+    struct session_waiter waiter;
     struct watch watch;
     GHashTable *answers;   /* by question */
+    GHashTable *instances; /* lookup.c's tables, by answer */
     GStringChunk *strings; /* these last as long as the answers */
     GError *trouble;       /* the first failure among them, other than finding nothing */
 };
 
 /* `program` may be NULL, and is borrowed. */
-struct index *index_open(const char *folder, const char *program);
+struct index *index_open(const char *folder, const char *program, struct session_waiter waiter);
 void index_close(struct index *index);
 
 /* The method's result, or NULL. It takes `params`. An answer is kept, and given again for the same

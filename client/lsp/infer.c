@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "client/lsp/lookup.h"
 #include "client/lsp/records.h"
 #include "client/lsp/source/expression.h"
 #include "common/each.h"
@@ -34,22 +35,6 @@ static GArray *member_of(struct step step, GArray *owners, int word)
     return taken ? targets_member(step.document->index, taken, name) : NULL;
 }
 
-/* The types, and in `nearby` whether the file's own modules know them. */
-static GArray *look_up(struct step step, const char *name, const char *scope, bool tagged,
-                       bool *nearby)
-{
-    cJSON *params = document_params(step.document);
-    json_put_text(params, "name", name);
-    json_put_text(params, "scope", scope && *scope ? scope : NULL);
-    json_put_flag(params, "tagged", tagged);
-    const cJSON *answer = index_ask(step.document->index, "editor/lookup", params), *id;
-    GArray *types = ARRAY_OF(struct cursor_target);
-    cJSON_ArrayForEach(id, json_get(answer, "types"))
-        targets_add(step.document->index, types, id->valuestring, NULL);
-    *nearby = json_flag(answer, "nearby");
-    return types;
-}
-
 /* NULL when the declaration does not spell its type. */
 static GArray *declared_targets(struct step step, const struct declaration *declaration)
 {
@@ -69,7 +54,8 @@ static GArray *indexed_types(struct step step, int word)
     g_autofree char *name = tokens_text(text, name_start(text, word), last);
     g_autofree char *scope = scope_name(text, word), *plain = token_text(text, word);
     bool nearby;
-    g_autoptr(GArray) types = look_up(step, name, scope, name_is_tagged(text, word), &nearby);
+    g_autoptr(GArray) types =
+        look_up(step.document, name, scope, name_is_tagged(text, word), &nearby);
     struct record own; /* which another file's type of that name must not stand in for */
     if (types->len && !nearby && record_named(text, plain, false, &own))
         return record_targets(step.document, &own);

@@ -94,6 +94,13 @@ static bool heads_record(struct text *text, int word, struct record *record)
     return false;
 }
 
+static GArray *fields_named(struct document *document, const struct record *record, int word)
+{
+    g_autoptr(GArray) owners = record_targets(document, record);
+    g_autofree char *name = token_text(document->live, word);
+    return targets_member(document->index, owners, name);
+}
+
 static struct token_meaning declared_meaning(struct document *document, int word,
                                              const struct declaration *declaration)
 {
@@ -104,9 +111,7 @@ static struct token_meaning declared_meaning(struct document *document, int word
     if (declaration->is_function ||
         !record_from_brace(document->live, declaration->bracket, &record))
         return (struct token_meaning){.targets = ARRAY_OF(struct cursor_target)};
-    g_autoptr(GArray) owners = record_targets(document, &record);
-    g_autofree char *name = token_text(document->live, word);
-    return (struct token_meaning){targets_member(document->index, owners, name),
+    return (struct token_meaning){fields_named(document, &record, word),
                                   .is_declaration = declaration->name == word};
 }
 
@@ -121,6 +126,13 @@ struct token_meaning meaning_of(struct document *document, int word)
         return (struct token_meaning){record_targets(document, &record), .is_declaration = true};
     if (declaration_at(text, word, &declaration))
         return declared_meaning(document, word, &declaration);
+    if (is_member_macro_argument(text, word, &record)) {
+        g_autoptr(GArray) fields = fields_named(document, &record, word);
+        g_autoptr(GHashTable) declared = record_fields(text, &record);
+        g_autofree char *name = token_text(text, word);
+        if (fields->len && record_field(declared, name) == word)
+            return (struct token_meaning){g_steal_pointer(&fields), .is_declaration = true};
+    }
     if (name_is_tagged(text, word) || token_is(text, word + 1, "::") ||
         token_is_word(text, word + 1))
         return (struct token_meaning){.targets = infer_type(document, word)};

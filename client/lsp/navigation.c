@@ -5,6 +5,7 @@
 #include "client/lsp/records.h"
 #include "client/show/describe.h"
 #include "common/each.h"
+#include "model/id.h"
 
 enum { SYMBOL_CLASS = 5, SYMBOL_ENUM = 10, SYMBOL_STRUCT = 23 };
 enum { MOST_SYMBOLS = 100 };
@@ -26,37 +27,35 @@ cJSON *definition_place(struct workspace *workspace, struct index *index, const 
     return place;
 }
 
-static bool has_equal(const cJSON *array, const cJSON *value)
-{
-    const cJSON *element;
-    cJSON_ArrayForEach(element, array)
-        if (cJSON_Compare(element, value, true))
-            return true;
-    return false;
-}
-
 cJSON *lsp_definition(const struct question *question)
 {
     cJSON *places = cJSON_CreateArray();
+    g_autoptr(GHashTable) done = id_table_new(NULL);
     EACH(const struct cursor_target, target, question->meaning.targets) {
         const cJSON *location;
         cJSON_ArrayForEach(location, json_get(target->type, "definitions")) {
-            g_autoptr(cJSON) place =
-                definition_place(question->workspace, question->document->index, target->type,
-                                 location, target->field);
-            if (place && !has_equal(places, place))
-                cJSON_AddItemToArray(places, g_steal_pointer(&place));
+            hash_id key =
+                id_add_number(id_of_text(json_text(location, "file")), json_int(location, "line"));
+            if (g_hash_table_add(done, ID_KEY(id_add_text(key, target->field))))
+                cJSON_AddItemToArray(
+                    places, definition_place(question->workspace, question->document->index,
+                                             target->type, location, target->field));
         }
     }
     return places;
 }
 
-static int symbol_kind(const cJSON *type)
+/* An editor that lists no kinds knows only the first eighteen. */
+static int symbol_kind(const struct workspace *workspace, const cJSON *type)
 {
-    const char *kind = json_text(type, "kind");
-    return g_strcmp0(kind, "enum") == 0    ? SYMBOL_ENUM
-           : g_strcmp0(kind, "class") == 0 ? SYMBOL_CLASS
-                                           : SYMBOL_STRUCT;
+    if (is_kind(type, "enum"))
+        return SYMBOL_ENUM;
+    const cJSON *known;
+    cJSON_ArrayForEach(known,
+                       workspace_capability(workspace, "workspace.symbol.symbolKind.valueSet"))
+        if (known->valueint == SYMBOL_STRUCT && !is_kind(type, "class"))
+            return SYMBOL_STRUCT;
+    return SYMBOL_CLASS;
 }
 
 cJSON *lsp_symbols(const struct question *question)
@@ -75,7 +74,7 @@ cJSON *lsp_symbols(const struct question *question)
                 continue;
             cJSON *symbol = json_push_object(symbols);
             json_put_text(symbol, "name", json_text(type, "matched"));
-            json_put_int(symbol, "kind", symbol_kind(type));
+            json_put_int(symbol, "kind", symbol_kind(question->workspace, type));
             json_put(symbol, "location", place);
         }
     }
@@ -90,7 +89,7 @@ static void push_item(cJSON *items, struct workspace *workspace, struct index *i
         return;
     g_autofree char *figures = type_figures(type);
     json_put_text(item, "name", json_has(type, "name") ? json_text(type, "name") : "(anonymous)");
-    json_put_int(item, "kind", symbol_kind(type));
+    json_put_int(item, "kind", symbol_kind(workspace, type));
     json_put_text(item, "detail", figures);
     json_put(item, "selectionRange", cJSON_Duplicate(json_get(item, "range"), true));
     json_put_text(json_put_object(item, "data"), "type", json_text(type, "id"));

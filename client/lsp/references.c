@@ -6,6 +6,7 @@
 #include "client/lsp/records.h"
 #include "client/lsp/source/expression.h"
 #include "common/each.h"
+#include "model/id.h"
 
 enum highlight { HIGHLIGHT_NONE, HIGHLIGHT_TEXT, HIGHLIGHT_READ, HIGHLIGHT_WRITE };
 
@@ -142,12 +143,9 @@ static void mark_use(struct reference_search *search, const cJSON *use)
         mark.span = text_find_word(built, line, search->names->pdata[i]);
     if (mark.span.start == mark.span.end || search->spelled)
         mark.span = text_trimmed_line(built, line);
-    if (mark.span.start == mark.span.end || !document_move_span(search->document, &mark.span))
-        return;
-    EACH(const struct mark, other, search->marks)
-        if (other->span.start >= mark.span.start && other->span.start < mark.span.end)
-            return;
-    g_array_append_val(search->marks, mark);
+    if (mark.span.start < mark.span.end && document_move_span(search->document, &mark.span) &&
+        !is_spelled_on_line(search, token_from(search->document->live, mark.span.start)))
+        g_array_append_val(search->marks, mark);
 }
 
 /* Of the marks in one place, the best comes first: what was recorded, and a write before a read. */
@@ -180,6 +178,11 @@ static GArray *find_marks(struct reference_search *search, struct document *docu
     return g_array_set_size(search->marks, kept);
 }
 
+static gpointer field_key(const char *type, const char *field)
+{
+    return ID_KEY(id_add_text(id_of_text(type), field));
+}
+
 cJSON *lsp_highlights(const struct question *question)
 {
     struct reference_search search = search_for(question);
@@ -188,11 +191,13 @@ cJSON *lsp_highlights(const struct question *question)
         *recorded = search.wants_field
                         ? recorded_accesses(question->document, names->pdata[0], 1, G_MAXINT)
                         : NULL;
+    g_autoptr(GHashTable) wanted = id_table_new(NULL);
+    EACH(const struct cursor_target, target, search.targets)
+        g_hash_table_add(wanted, field_key(target_id(target), target->field));
     cJSON_ArrayForEach(access, recorded)
-        EACH(const struct cursor_target, target, search.targets)
-            if (g_strcmp0(json_text(access, "type"), target_id(target)) == 0 &&
-                g_strcmp0(json_text(access, "field"), target->field) == 0)
-                g_ptr_array_add(accesses, (gpointer)access);
+        if (g_hash_table_contains(wanted,
+                                  field_key(json_text(access, "type"), json_text(access, "field"))))
+            g_ptr_array_add(accesses, (gpointer)access);
     g_autoptr(GArray) marks = find_marks(&search, question->document, accesses, true);
     cJSON *highlights = cJSON_CreateArray();
     EACH(const struct mark, mark, marks) {
@@ -224,23 +229,31 @@ static void add_files(GTree *files, const cJSON *list, bool with_entries)
     }
 }
 
-static void add_target_files(GTree *files, struct index *index, const struct cursor_target *target)
+/* One question covers all instances of a template. */
+static void add_target_files(GTree *files, struct index *index, const GArray *targets,
+                             const char *field)
 {
-    add_files(files, json_get(target->type, "definitions"), false);
-    if (target->member) {
-        g_autofree char *field = g_strjoin(".", target_id(target), target->field, NULL);
-        add_files(files, json_get(index_ask_about(index, "accesses", field), "accesses"), true);
-        return;
+    g_autoptr(GString) ids = g_string_new(NULL);
+    EACH(const struct cursor_target, target, targets) {
+        if (target->field != field)
+            continue;
+        add_files(files, json_get(target->type, "definitions"), false);
+        g_string_append_printf(ids, "%s%s", ids->len ? "," : "", target_id(target));
     }
     cJSON *params = cJSON_CreateObject();
-    json_put_text(params, "type", target_id(target));
+    json_put_text(params, "type", ids->str);
+    if (field) {
+        json_put_text(params, "field", field);
+        add_files(files, json_get(index_ask(index, "accesses", params), "accesses"), true);
+        return;
+    }
     json_put_flag(params, "direct", true);
     const cJSON *uses = index_ask(index, "uses", params);
     add_files(files, json_get(uses, "uses"), true);
     add_files(files, json_get(uses, "globals"), true);
     if (g_tree_nnodes(files) > MOST_SEARCHED_FILES)
         return;
-    const cJSON *related = index_ask_about(index, "related", target_id(target));
+    const cJSON *related = index_ask_about(index, "related", ids->str);
     add_files(files, json_get(related, "derived"), false);
     add_files(files, json_get(related, "embedded_in"), false);
     add_files(files, json_get(related, "pointed_to_by"), false);
@@ -258,8 +271,10 @@ cJSON *lsp_references(const struct question *question)
     g_autoptr(GPtrArray) names = search.names;
     g_autoptr(GTree) files =
         g_tree_new_full(compare_paths, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) fields = g_hash_table_new(NULL, NULL);
     EACH(const struct cursor_target, target, search.targets)
-        add_target_files(files, index, target);
+        if (g_hash_table_add(fields, (char *)target->field))
+            add_target_files(files, index, search.targets, target->field);
     EACH_POINTER(const struct document, open, question->workspace->documents)
         if (open->path && open->index == index)
             entries_in(files, open->path);

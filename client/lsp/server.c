@@ -1,6 +1,5 @@
 #include "client/lsp/server.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -10,11 +9,11 @@
 #include "client/lsp/diagnostics.h"
 #include "client/lsp/framing.h"
 #include "client/lsp/handlers.h"
+#include "client/lsp/inbox.h"
 #include "client/terminal.h"
 #include "common/each.h"
 #include "common/error.h"
 #include "common/io.h"
-#include "common/limits.h"
 
 enum { MESSAGE_INFO = 3, SEARCH_MILLISECONDS = 1000 };
 
@@ -23,10 +22,9 @@ enum stage { STAGE_NEW, STAGE_SERVING, STAGE_SHUT_DOWN };
 struct language_server {
     struct workspace workspace;
     enum stage stage;
-    bool is_over, is_broken;
+    struct inbox inbox;
+    bool is_over;
     int editor; /* a pidfd, or -1 */
-    GString *input;
-    size_t excess; /* what is still to come of a message that is too large */
     int requests_sent;
 };
 
@@ -157,64 +155,29 @@ static void take_notification(struct language_server *server, const char *method
         publish(server, path);
 }
 
-static void take_message(struct language_server *server, const char *body, size_t length)
+static void take_letter(struct language_server *server, const struct letter *letter)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(cJSON) message = json_parse(body, length, &error);
+    g_autoptr(GError) error = letter->error ? g_error_copy(letter->error) : NULL;
+    const cJSON *message = letter->message, *id = json_get(message, "id"),
+                *params = json_get(message, "params");
     const char *method = json_text(message, "method");
-    const cJSON *id = json_get(message, "id"), *params = json_get(message, "params");
     bool has_id = cJSON_IsNumber(id) || cJSON_IsString(id);
     if (id && !method && (json_get(message, "result") || json_get(message, "error")))
         return; /* the editor's response, from which nothing is needed */
     if (message && (!method || (id && !has_id) || g_strcmp0(json_text(message, "jsonrpc"), "2.0")))
         fail(&error, ERROR_INVALID_REQUEST, "not a JSON-RPC 2.0 request");
-    follow_indexes(server);
-    cJSON *result =
-        has_id && method && !error ? answer_request(server, method, params, &error) : NULL;
+    cJSON *result = has_id && method && !error && !letter->is_cancelled
+                        ? answer_request(server, method, params, &error)
+                        : NULL;
+    if (!result && letter->is_cancelled) {
+        g_clear_error(&error);
+        g_set_error_literal(&error, TL_ERROR, LSP_REQUEST_CANCELLED, "the request was cancelled");
+    }
     if (result || error)
         respond(server, has_id ? id : NULL, result, error);
     else if (method)
         take_notification(server, method, params);
     forget_answers(server);
-}
-
-/* Handles the first message of the input and returns its length, or 0 if it is not whole yet. */
-static size_t take_envelope(struct language_server *server, const char *bytes, size_t length)
-{
-    struct envelope envelope;
-    enum framing framing = framing_read(bytes, length, &envelope);
-    if (framing == FRAMING_BROKEN) {
-        say("the input is not the language server protocol: no valid Content-Length header");
-        server->is_over = server->is_broken = true;
-    }
-    if (framing != FRAMING_FOUND)
-        return 0;
-    if (envelope.body_length > (size_t)(limit(LIMIT_REQUEST_MB) * MEGABYTE)) {
-        g_autoptr(GError) error = NULL;
-        limit_exceeded(LIMIT_REQUEST_MB, &error);
-        respond(server, NULL, NULL, error);
-        server->excess = envelope.body_length;
-        return envelope.header_length;
-    }
-    if (length - envelope.header_length < envelope.body_length)
-        return 0;
-    take_message(server, bytes + envelope.header_length, envelope.body_length);
-    return envelope.header_length + envelope.body_length;
-}
-
-static void read_input(struct language_server *server)
-{
-    char bytes[1 << 16];
-    ssize_t count = read(STDIN_FILENO, bytes, sizeof bytes);
-    server->is_over |= count == 0 || (count < 0 && errno != EINTR && errno != EAGAIN);
-    GString *input = g_string_append_len(server->input, bytes, MAX(count, 0));
-    size_t done = 0;
-    for (size_t step = 1; step && !server->is_over; done += step) {
-        step = MIN(server->excess, input->len - done);
-        server->excess -= step;
-        step = step ? step : take_envelope(server, input->str + done, input->len - done);
-    }
-    g_string_erase(input, 0, done);
 }
 
 static void await_events(struct language_server *server)
@@ -232,7 +195,7 @@ static void await_events(struct language_server *server)
     struct pollfd *ready = (struct pollfd *)sources->data;
     poll(ready, sources->len, patience);
     if (ready[0].revents)
-        read_input(server);
+        inbox_read(&server->inbox);
     else
         server->is_over |= ready[1].revents != 0;
 }
@@ -240,12 +203,26 @@ static void await_events(struct language_server *server)
 int lsp_serve(const char *named_index, const char *program)
 {
     signal(SIGPIPE, SIG_IGN);
-    struct language_server server = {.editor = -1, .input = g_string_new(NULL)};
+    struct language_server server = {.editor = -1};
+    struct inbox *inbox = &server.inbox;
+    inbox_init(inbox);
     workspace_init(&server.workspace, named_index, program);
-    for (await_events(&server); !server.is_over; await_events(&server))
-        follow_indexes(&server);
+    server.workspace.waiter = (struct session_waiter){inbox_wait, inbox};
+    while (!server.is_over && (inbox_first(inbox) || !inbox->has_ended)) {
+        if (!inbox_first(inbox))
+            await_events(&server);
+        if (!inbox_first(inbox) || !inbox_first(inbox)->is_cancelled)
+            follow_indexes(&server);
+        if (inbox_first(inbox)) {
+            take_letter(&server, inbox_first(inbox));
+            inbox_drop(inbox);
+        }
+    }
+    bool is_broken = inbox->is_broken && !server.is_over;
+    if (is_broken)
+        say("the input is not the language server protocol: no valid Content-Length header");
     workspace_clear(&server.workspace);
-    g_string_free(server.input, true);
+    inbox_clear(inbox);
     io_close(&server.editor);
-    return server.is_broken ? EXIT_TROUBLE : server.stage == STAGE_SHUT_DOWN ? EXIT_YES : EXIT_NO;
+    return is_broken ? EXIT_TROUBLE : server.stage == STAGE_SHUT_DOWN ? EXIT_YES : EXIT_NO;
 }

@@ -23,8 +23,7 @@ const char *target_id(const struct cursor_target *target)
 bool targets_have(const GArray *targets, const struct cursor_target *target)
 {
     EACH(const struct cursor_target, other, targets)
-        if (g_strcmp0(target_id(other), target_id(target)) == 0 &&
-            g_strcmp0(other->field, target->field) == 0)
+        if (other->type == target->type && other->field == target->field)
             return true;
     return false;
 }

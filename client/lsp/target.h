@@ -1,5 +1,6 @@
 /* client/lsp/target.h: the types and fields that a name may mean. A list of them is a GArray of
- * struct cursor_target, and points into the index's answers. */
+ * struct cursor_target, and points into the index's answers. Equal types and fields have equal
+ * pointers. */
 #ifndef TL_CLIENT_LSP_TARGET_H
 #define TL_CLIENT_LSP_TARGET_H
 #include "client/lsp/index.h"

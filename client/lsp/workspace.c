@@ -73,7 +73,8 @@ static struct index *index_for(struct workspace *workspace, const char *path)
         return NULL;
     g_autofree char *folder = path_resolve(NULL, found);
     if (!workspace_index_at(workspace, folder))
-        g_ptr_array_add(workspace->indexes, index_open(folder, workspace->program));
+        g_ptr_array_add(workspace->indexes,
+                        index_open(folder, workspace->program, workspace->waiter));
     return workspace_index_at(workspace, folder);
 }
 

@@ -10,7 +10,8 @@ struct workspace {
     GPtrArray *roots;                  /* as the editor spells them */
     GPtrArray *documents;              /* the open ones */
     GPtrArray *indexes;
-    GHashTable *published; /* from a file's path to the text of its diagnostics */
+    struct session_waiter waiter; /* for every question to them */
+    GHashTable *published;        /* from a file's path to the text of its diagnostics */
 };
 
 void workspace_init(struct workspace *workspace, const char *named_index, const char *program);

@@ -13,12 +13,12 @@
 
 /* How much bitcode is read only in case that it matters. */
 enum { MOST_START_UP_MB = 16, MOST_SEARCHED_MB = 64 };
+enum { BATCH_MB = 8, MOST_BATCHES = 64 };
 
 struct value_reading {
     struct catalog *catalog;
     const GArray *modules;
-    const char *name;
-    bool fold;
+    struct global_question asked;
     const struct job *job;
     struct worker *worker;
     GArray *units;      /* struct program_unit */
@@ -79,7 +79,7 @@ static bool choose_starters(struct value_reading *reading, const GArray *sites, 
         starts[i] = mentions(reading, i, "llvm.global_ctors", false);
         size += starts[i] ? module_at(reading, i)->bitcode_size : 0;
     }
-    if (reading->fold || size <= MOST_START_UP_MB * MEGABYTE)
+    if (reading->asked.fold || size <= MOST_START_UP_MB * MEGABYTE)
         return size > 0;
     for (guint i = 0; i < reading->modules->len; i++)
         starts[i] = starts[i] && names_a_site(reading, i, sites);
@@ -133,8 +133,9 @@ static bool read_sites(struct value_reading *reading, const struct global_site *
     g_autoptr(GArray) wanted = ARRAY_OF(struct wanted_global);
     EACH_RECORD(const struct global_site, site, sites, count)
         g_array_append_vals(wanted, &(struct wanted_global){site->module, site->symbol}, 1);
-    struct global_request request = {reading->name, reading->fold, reading->units, wanted,
-                                     reading->homes};
+    struct global_request request = {
+        reading->asked.name, reading->asked.fold, reading->asked.runs, reading->units, wanted,
+        reading->homes};
     struct global_reply reply;
     do {
         struct message *owner = worker_call(reading->worker, &global_task, &request, &reply,
@@ -149,20 +150,42 @@ static bool read_sites(struct value_reading *reading, const struct global_site *
     return true;
 }
 
+static gint64 bitcode_size(const struct value_reading *reading)
+{
+    gint64 size = 0;
+    EACH(const struct module, module, reading->modules)
+        size += module->bitcode_size;
+    return size;
+}
+
 /* Private globals and constants that need no storage have no symbol, but their names are in the
  * bitcode as plain bytes. */
 static const GArray *sites_without_symbol(struct value_reading *reading)
 {
     GArray *sites = catalog_own_array(reading->catalog, ARRAY_OF(struct global_site));
-    g_autofree char *last_part = name_last_part(reading->name);
-    gint64 size = 0;
-    EACH(const struct module, module, reading->modules)
-        size += module->bitcode_size;
-    bool affordable = size <= MOST_SEARCHED_MB * MEGABYTE && *last_part;
+    g_autofree char *last_part = name_last_part(reading->asked.name);
+    bool affordable = bitcode_size(reading) <= MOST_SEARCHED_MB * MEGABYTE && *last_part;
     for (guint i = 0; affordable && i < reading->modules->len; i++)
         if (mentions(reading, i, last_part, true))
             g_array_append_vals(sites, &(struct global_site){.module = i}, 1);
     return sites;
+}
+
+/* The sites that one task reads: few enough to keep the worker small, and enough that telling it of
+ * all modules stays a small part of the work. They share a target. */
+static guint batch_end(const struct value_reading *reading, const GArray *sites, guint first)
+{
+    const struct global_site *all = (struct global_site *)sites->data;
+    gint64 room = MAX(BATCH_MB * MEGABYTE, bitcode_size(reading) / MOST_BATCHES);
+    const char *triple = module_at(reading, all[first].module)->triple;
+    guint end = first + 1;
+    for (; end < sites->len; end++) {
+        const struct module *next = module_at(reading, all[end].module);
+        if (all[end].module != all[end - 1].module &&
+            ((room -= next->bitcode_size) < 0 || g_strcmp0(next->triple, triple) != 0))
+            break;
+    }
+    return end;
 }
 
 static int compare_content(const struct global *a, const struct global *b)
@@ -196,35 +219,34 @@ static void tidy(GArray *found, const char *name)
     g_array_set_size(found, kept);
 }
 
-bool globals_read(struct catalog *catalog, const char *name, bool fold, const struct job *job,
+bool globals_read(struct catalog *catalog, struct global_question question, const struct job *job,
                   struct globals *globals, GError **error)
 {
     g_autoptr(worker) process = worker_new();
     g_autoptr(GHashTable) sought = id_table_new(NULL);
     g_autoptr(GArray) units = ARRAY_OF(struct program_unit), homes = ARRAY_OF(struct record_home);
     struct value_reading reading = {
-        catalog, catalog_modules(catalog), name, fold, job, process, units, homes, sought, globals};
+        catalog, catalog_modules(catalog), question, job, process, units, homes, sought, globals};
     *globals = (struct globals){
         catalog_own_array(catalog, ARRAY_OF(struct global)),
         catalog_own_pointers(catalog, g_ptr_array_new()),
         catalog_own_pointers(catalog, g_ptr_array_new_with_free_func((GDestroyNotify)message_free)),
     };
-    const GArray *sites = catalog_globals(catalog, name);
+    const GArray *sites = catalog_globals(catalog, question.name);
     sites = sites->len ? sites : sites_without_symbol(&reading);
     if (!sites->len)
         return true;
     g_autofree bool *starts = g_new0(bool, reading.modules->len);
     bool starting = choose_starters(&reading, sites, starts);
-    describe_units(&reading, starts, starting || fold);
-    /* Start-up runs once for all. Without it, one module at a time keeps the worker small. */
+    describe_units(&reading, starts, starting || question.fold);
     const struct global_site *all = (struct global_site *)sites->data;
-    for (guint first = 0, end = 0; first < sites->len; first = end) {
-        while (end < sites->len && (starting || all[end].module == all[first].module))
-            end++;
+    for (guint first = 0, end; first < sites->len; first = end) {
+        end = starting ? sites->len
+                       : batch_end(&reading, sites, first); /* start-up runs once for all */
         if (!read_sites(&reading, all + first, end - first, error))
             return false;
         job_progress(job, "reading", end, sites->len);
     }
-    tidy(globals->found, name);
+    tidy(globals->found, question.name);
     return true;
 }

@@ -11,8 +11,14 @@ struct globals {
     GPtrArray *replies; /* which own the strings of `found` */
 };
 
-/* Evaluates the globals that `name` means, which may be none. The result belongs to the catalog.
+struct global_question {
+    const char *name;
+    bool fold;
+    bool runs; /* many equal elements in a row are given once */
+};
+
+/* Evaluates the globals that the name means, which may be none. The result belongs to the catalog.
  * The caller holds a pin on the store. */
-bool globals_read(struct catalog *catalog, const char *name, bool fold, const struct job *job,
+bool globals_read(struct catalog *catalog, struct global_question question, const struct job *job,
                   struct globals *globals, GError **error);
 #endif

@@ -10,44 +10,29 @@ struct lookup {
     const struct written_name *written;
     const GArray *modules; /* those compiled from the file */
     char *name, *scope;    /* as plain_name() gives them; the scope ends in "::" */
-    GPtrArray *found;
+    struct name_meaning found;
     struct rank {
         bool in_scope, nearby;
         size_t depth;
-        bool same_arguments;
     } best;
 };
 
 /* New: without template arguments, and without the namespaces that source code leaves out. */
 static char *plain_name(const char *name)
 {
-    GString *plain = g_string_new(NULL);
-    for (int depth = 0; *name; name++) {
-        depth += *name == '<';
-        if (depth == 0)
-            g_string_append_c(plain, *name);
-        depth -= *name == '>' && depth > 0;
-    }
+    g_autofree char *bare = name_without_arguments(name);
+    GString *plain = g_string_new(bare);
     g_string_replace(plain, "(anonymous namespace)::", "", 0);
     g_string_replace(plain, "::__cxx11::", "::", 0);
     g_string_replace(plain, "::__1::", "::", 0);
     return g_string_free(plain, false);
 }
 
-static bool has_written_arguments(const struct lookup *lookup, const char *name)
-{
-    const char *written = strchr(lookup->written->name, '<');
-    g_autoptr(GString) squeezed = g_string_new(name);
-    g_string_replace(squeezed, " ", "", 0);
-    return written && g_str_has_suffix(squeezed->str, written);
-}
-
 static int compare_ranks(const struct rank *a, const struct rank *b)
 {
     int order = COMPARE(a->in_scope, b->in_scope);
     order = order ? order : COMPARE(a->nearby, b->nearby);
-    order = order ? order : COMPARE(a->depth, b->depth);
-    return order ? order : COMPARE(a->same_arguments, b->same_arguments);
+    return order ? order : COMPARE(a->depth, b->depth);
 }
 
 /* A name that is not in scope may still be reached by `using`, or through a base class. That is
@@ -60,22 +45,24 @@ static void offer(struct lookup *lookup, const char *name, hash_id reference, un
         return;
     size_t depth = strlen(plain) - strlen(lookup->name);
     struct rank rank = {strncmp(plain, lookup->scope, depth) == 0,
-                        id_sets_meet(holders, lookup->modules), depth,
-                        has_written_arguments(lookup, name)};
+                        id_sets_meet(holders, lookup->modules), depth};
+    if (depth)
+        g_ptr_array_add(lookup->found.scopes,
+                        g_string_chunk_insert_len(lookup->catalog->strings, plain, depth));
     bool is_far = !rank.nearby && lookup->modules->len;
     if ((is_far && flags & (TYPE_INTERNAL | TYPE_LOCAL)) ||
         (!rank.in_scope &&
          (is_far || flags & TYPE_LOCAL || strstr(name, ">::") || *lookup->written->name == ':')))
         return;
     rank.depth = rank.in_scope ? depth : 0;
-    int order = lookup->found->len ? compare_ranks(&rank, &lookup->best) : 1;
+    int order = lookup->found.types->len ? compare_ranks(&rank, &lookup->best) : 1;
     if (order > 0)
-        g_ptr_array_set_size(lookup->found, 0);
+        g_array_set_size(lookup->found.types, 0);
     if (order < 0)
         return;
     lookup->best = rank;
-    g_ptr_array_extend(lookup->found, (GPtrArray *)catalog_resolve(lookup->catalog, reference),
-                       NULL, NULL);
+    EACH_POINTER(struct type, type, catalog_resolve(lookup->catalog, reference))
+        g_array_append_vals(lookup->found.types, &(struct named_type){type, name}, 1);
 }
 
 static bool are_all_c(struct catalog *catalog, const GArray *modules)
@@ -97,15 +84,19 @@ static bool is_named_so(const struct lookup *lookup, const struct type *type)
                                 are_all_c(lookup->catalog, lookup->modules));
 }
 
-GPtrArray *catalog_look_up(struct catalog *catalog, const struct written_name *written,
-                           bool *nearby)
+struct name_meaning catalog_look_up(struct catalog *catalog, const struct written_name *written)
 {
     bool is_global = g_str_has_prefix(written->name, "::");
     g_autofree char *name = plain_name(written->name + (is_global ? strlen("::") : 0));
     g_autofree char *outer = plain_name(written->scope && !is_global ? written->scope : "");
     g_autofree char *scope = g_strconcat(outer, "::", NULL), *last = name_last_part(name);
-    struct lookup lookup = {catalog, written, file_modules(catalog, written->file),
-                            name,    scope,   .found = g_ptr_array_new()};
+    struct lookup lookup = {catalog,
+                            written,
+                            file_modules(catalog, written->file),
+                            name,
+                            scope,
+                            .found = {catalog_own_array(catalog, ARRAY_OF(struct named_type)),
+                                      .scopes = catalog_own_pointers(catalog, g_ptr_array_new())}};
     g_autoptr(GArray) ids = type_ids_by_last_name(catalog->db, last);
     EACH(const hash_id, id, ids) {
         struct type *type = catalog_type(catalog, *id);
@@ -116,8 +107,9 @@ GPtrArray *catalog_look_up(struct catalog *catalog, const struct written_name *w
     EACH(const struct typedef_row, alias, aliases)
         if (!written->tagged && catalog_holds(catalog, alias->id))
             offer(&lookup, alias->name, alias->target, 0, catalog_holders(catalog, alias->id));
-    types_normalize(lookup.found);
-    *nearby = lookup.best.nearby;
+    g_array_sort(lookup.found.types, type_pointer_compare);
+    texts_normalize(lookup.found.scopes);
+    lookup.found.nearby = lookup.best.nearby;
     return lookup.found;
 }
 

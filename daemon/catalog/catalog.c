@@ -44,6 +44,7 @@ struct catalog *catalog_open(struct store *store, const char *program, GError **
         .strings = g_string_chunk_new(1 << 14),
         .graph = graph_new(),
         .module_nodes = id_table_new(NULL),
+        .ir_names = id_table_new(NULL),
         .modules_by_id = id_table_new(NULL),
         .paths = id_table_new(NULL),
         .holders = id_table_new((GDestroyNotify)g_array_unref),
@@ -76,6 +77,7 @@ void catalog_close(struct catalog *catalog)
     g_ptr_array_unref(catalog->owned_arrays);
     g_ptr_array_unref(catalog->owned_bytes);
     g_hash_table_unref(catalog->module_nodes);
+    g_hash_table_unref(catalog->ir_names);
     graph_free(catalog->graph);
     g_free(catalog);
 }

@@ -67,13 +67,9 @@ static void offer_all(struct type_search *search, GArray *ids)
 /* Spaces are ignored, so that "Box<Box<int>>" finds "Box<Box<int> >". */
 static char *squeeze(const char *name, bool drop_arguments)
 {
-    GString *plain = g_string_new(NULL);
-    for (int depth = 0; *name; name++) {
-        depth += *name == '<';
-        if (*name != ' ' && !(drop_arguments && depth > 0))
-            g_string_append_c(plain, *name);
-        depth -= *name == '>' && depth > 0;
-    }
+    g_autofree char *bare = drop_arguments ? name_without_arguments(name) : NULL;
+    GString *plain = g_string_new(bare ? bare : name);
+    g_string_replace(plain, " ", "", 0);
     return g_string_free(plain, false);
 }
 
@@ -148,8 +144,26 @@ static void search_by(struct type_search *search, enum name_reading reading)
     }
 }
 
+/* New: the types of whole ids that commas separate, or NULL for any other text. */
+static GPtrArray *select_listed(struct catalog *catalog, const char *text)
+{
+    if (!strchr(text, ',') || text[strspn(text, "0123456789abcdef,")])
+        return NULL;
+    GPtrArray *types = g_ptr_array_new();
+    g_auto(GStrv) ids = g_strsplit(text, ",", 0);
+    for (char **id = ids; *id; id++)
+        g_ptr_array_extend(types,
+                           (GPtrArray *)catalog_resolve(catalog, g_ascii_strtoull(*id, NULL, 16)),
+                           NULL, NULL);
+    types_normalize(types);
+    return types;
+}
+
 GPtrArray *catalog_select(struct catalog *catalog, const char *text, const char *cwd)
 {
+    GPtrArray *listed = select_listed(catalog, text);
+    if (listed)
+        return listed;
     g_autoptr(selector) parsed = selector_parse(text);
     g_autofree char *file = parsed->file ? path_resolve(cwd ? cwd : "/", parsed->file) : NULL;
     struct type_search search = {catalog, parsed, file, false, g_ptr_array_new()};

@@ -208,15 +208,33 @@ const GArray *type_modules(struct catalog *catalog, struct type *type)
     return type->modules;
 }
 
-static void add_ir_stand_ins(struct catalog *catalog, const struct type *type, GArray *ids,
-                             GArray *references)
+static void add_ir_stand_ins(struct catalog *catalog, const struct type *type,
+                             const GPtrArray *twins, GArray *references)
 {
-    EACH(const hash_id, id, ids) {
-        const struct type *twin = catalog_type(catalog, *id);
-        if (twin && is_from_ir(twin) && stand_in(catalog, *id, type))
-            g_array_append_val(references, *id);
+    EACH_POINTER(const struct type, twin, twins)
+        if (is_from_ir(twin) && stand_in(catalog, twin->row.id, type))
+            g_array_append_val(references, twin->row.id);
+}
+
+/* The IR structs of a name that each stand for one type, by that type. All instances of a template
+ * share the name. */
+static const GPtrArray *ir_namesakes(struct catalog *catalog, const struct type *type)
+{
+    if (g_hash_table_add(catalog->ir_names, ID_KEY(type->row.ir_name))) {
+        g_autoptr(GPtrArray) twins =
+            live_types(catalog, type_ids_by_ir_name(catalog->db, type->row.ir_name));
+        EACH_POINTER(struct type, twin, twins) {
+            const GPtrArray *meant =
+                is_from_ir(twin) ? catalog_resolve(catalog, twin->row.id) : NULL;
+            struct type *only = meant && meant->len == 1 ? meant->pdata[0] : NULL;
+            if (!only || only->row.ir_name != twin->row.ir_name)
+                continue;
+            only->ir_structs = only->ir_structs ? only->ir_structs
+                                                : catalog_own_pointers(catalog, g_ptr_array_new());
+            g_ptr_array_add(only->ir_structs, twin);
+        }
     }
-    g_array_unref(ids);
+    return type->ir_structs;
 }
 
 const GArray *type_references(struct catalog *catalog, struct type *type)
@@ -229,13 +247,15 @@ const GArray *type_references(struct catalog *catalog, struct type *type)
     if (stand_in(catalog, type->row.nameless, type))
         g_array_append_val(references, type->row.nameless);
     if (type->row.name) {
-        add_ir_stand_ins(catalog, type, type_ids_by_ir_name(catalog->db, type->row.ir_name),
-                         references);
+        if (ir_namesakes(catalog, type))
+            add_ir_stand_ins(catalog, type, type->ir_structs, references);
     } else { /* they all share the name "anon" */
         g_autoptr(GArray) ties = sightings_of_source(catalog->db, type->row.id, catalog->strings);
-        EACH(const struct sighting_row, tie, ties)
-            add_ir_stand_ins(catalog, type, type_ids_by_nameless(catalog->db, tie->ir_type),
-                             references);
+        EACH(const struct sighting_row, tie, ties) {
+            g_autoptr(GPtrArray) twins =
+                live_types(catalog, type_ids_by_nameless(catalog->db, tie->ir_type));
+            add_ir_stand_ins(catalog, type, twins, references);
+        }
     }
     id_set_normalize(references);
     return references;

@@ -21,7 +21,7 @@ struct type {
     /* Read these through their functions. */
     GArray *modules;
     GArray *references;
-    GPtrArray *holders;
+    GPtrArray *holders, *ir_structs;
     struct layout *layout;
     GPtrArray *fields;
     struct unpacked_nodes *member_nodes;

@@ -5,20 +5,18 @@
 #include "daemon/query/methods.h"
 #include "daemon/query/objects.h"
 
-/* Takes `types`. */
-static cJSON *ids_result(GPtrArray *types, const char *flag, bool value)
-{
-    cJSON *result = cJSON_CreateObject(), *ids = json_put_array(result, "types");
-    EACH_POINTER(const struct type, type, types)
-        cJSON_AddItemToArray(ids, json_string(id_text(type->row.id).digits));
-    json_put_flag(result, flag, value);
-    g_ptr_array_unref(types);
-    return result;
-}
-
 static unsigned count_param(const struct request *request, const char *name)
 {
     return MIN(json_int(request->params, name), G_MAXINT);
+}
+
+static cJSON *named_type_json(G_GNUC_UNUSED struct request *request, void *item)
+{
+    const struct named_type *named = item;
+    cJSON *json = cJSON_CreateObject();
+    json_put_text(json, "id", id_text(named->type->row.id).digits);
+    json_put_text(json, "name", named->name);
+    return json;
 }
 
 cJSON *answer_lookup(struct request *request, G_GNUC_UNUSED GError **error)
@@ -26,18 +24,25 @@ cJSON *answer_lookup(struct request *request, G_GNUC_UNUSED GError **error)
     const cJSON *params = request->params;
     struct written_name written = {json_text(params, "name"), json_text(params, "scope"),
                                    json_text(params, "file"), json_flag(params, "tagged")};
-    bool nearby;
-    GPtrArray *types = catalog_look_up(request->catalog, &written, &nearby);
-    return ids_result(types, "nearby", nearby);
+    struct name_meaning meaning = catalog_look_up(request->catalog, &written);
+    cJSON *result = cJSON_CreateObject();
+    request_put_array(request, result, "types", meaning.types, named_type_json);
+    json_put_texts(result, "scopes", meaning.scopes);
+    json_put_flag(result, "nearby", meaning.nearby);
+    return result;
 }
 
 cJSON *answer_defined(struct request *request, G_GNUC_UNUSED GError **error)
 {
     bool on_line;
-    GPtrArray *types = catalog_defined_in(request->catalog, json_text(request->params, "file"),
-                                          count_param(request, "line"),
-                                          json_text(request->params, "name"), &on_line);
-    return ids_result(types, "on_line", on_line);
+    g_autoptr(GPtrArray) types = catalog_defined_in(
+        request->catalog, json_text(request->params, "file"), count_param(request, "line"),
+        json_text(request->params, "name"), &on_line);
+    cJSON *result = cJSON_CreateObject(), *ids = json_put_array(result, "types");
+    EACH_POINTER(const struct type, type, types)
+        cJSON_AddItemToArray(ids, json_string(id_text(type->row.id).digits));
+    json_put_flag(result, "on_line", on_line);
+    return result;
 }
 
 static cJSON *line_access_json(G_GNUC_UNUSED struct request *request, void *item)

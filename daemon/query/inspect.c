@@ -17,6 +17,7 @@ static cJSON *global_json(G_GNUC_UNUSED struct request *request, void *item)
     json_put(json, "location", location_json(global->location));
     json_put_text(json, "module", global->module);
     json_put_flag(json, "constant", global->constant);
+    json_put_flag(json, "file_local", global->file_local);
     json_put_text(json, "init", inits[global->init]);
     json_put_text(json, "initializer", global->initializer);
     json_put(json, "value", json_verbatim(g_string_new(global->value ? global->value : "null")));
@@ -49,10 +50,10 @@ static cJSON *list_globals(struct request *request, GError **error)
     const char *name = json_text(request->params, "name");
     g_autoptr(catalog) view =
         catalog_open(request->services->store, request_program(request), error);
+    struct global_question question = {name, json_flag(request->params, "fold"),
+                                       json_flag(request->params, "runs")};
     struct globals globals;
-    if (!view ||
-        !globals_read(view, name, json_flag(request->params, "fold"), &request->job, &globals,
-                      error) ||
+    if (!view || !globals_read(view, question, &request->job, &globals, error) ||
         !catalog_check(view, error))
         return NULL;
     if (!globals.found->len) {

@@ -204,3 +204,18 @@ def test_values_are_what_the_program_prints(globals_, level):
         printed = [json.loads(line) for line in project.tool("./program").splitlines()]
         found = [one(project, f"g{i}")["value"] for i in range(len(globals_))]
     assert exact(within(printed, found)) == exact(printed)
+
+
+def test_people_see_equal_elements_once_and_json_has_each(project):
+    project.add({"a.c": """
+        enum mode { OFF, ON };
+        struct pair { char a, b; } pool[20000] = {[5] = {1, 2}};
+        static enum mode modes[12] = {ON};
+        void *keep = modes;"""})
+    assert project.text("global", "pool").splitlines()[1] == (
+        "visible to other files, in a.bc; its initial value is known at compile time")
+    assert "    {.a = 1, .b = 2},\n    [6 ... 19999] = {.a = 0, .b = 0},\n" in project.text("global", "pool")
+    assert project.text("global", "modes").splitlines()[1:] == [
+        "file-local, in a.bc; its initial value is known at compile time", "= {ON, [1 ... 11] = OFF}"]
+    (modes,) = project("global", "modes")["globals"]
+    assert (modes["value"], modes["file_local"], len(modes["enumerators"])) == ([1] + [0] * 11, True, 12)

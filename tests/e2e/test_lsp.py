@@ -350,3 +350,39 @@ def test_neovim(program, tmp_path):
     assert "int höhe\noffset 4, 4 bytes" in answers["hover"]
     assert answers["definition"] == [HEADER, 13, "höhe"]
     assert answers["references"] == [["use.c", 14, "höhe"]]
+
+
+def test_members_that_macros_declare(project):
+    project.add({"a.c": """
+        #include <sys/queue.h>
+        #define BITMAP(name, bits) unsigned long name[(bits) / 64]
+        enum { WIDTH = 128 };
+        struct job {
+            int id;
+            TAILQ_ENTRY(job) link;
+            BITMAP(seen, WIDTH);
+        };
+        struct job *after(struct job *job) { return job->seen[0] ? job->link.tqe_next : 0; }"""})
+    with Editor(project) as editor:
+        assert "offset 8, 16 bytes" in editor.hover("a.c", ") ^link;")
+        assert "offset 24, 16 bytes" in editor.hover("a.c", "BITMAP(^seen")
+        assert editor.hover("a.c", "seen, ^WIDTH") is None
+        assert editor.definition("a.c", "job->^link") == ["a.c:6:link"]
+        assert editor.definition("a.c", "job->^seen") == ["a.c:7:seen"]
+        assert "offset 8, 16 bytes" in editor.hints("a.c")[6]
+
+
+def test_references_cover_every_instance_of_a_template(project):
+    project.add({"a.cpp": "template <int N> struct Box { char a[N]; long b; };\n" +
+                 "".join(f"long f{n}(Box<{n}> &box) {{ return box.b; }}\n" for n in range(1, 4))})
+    with Editor(project) as editor:
+        assert editor.references("a.cpp", "struct ^Box") == [f"a.cpp:{line}:Box" for line in (2, 3, 4)]
+        assert editor.references("a.cpp", "long ^b;") == [f"a.cpp:{line}:b" for line in (2, 3, 4)]
+        assert editor.references("a.cpp", "^Box<2>") == ["a.cpp:3:Box"]
+
+
+@pytest.mark.parametrize("known, kind", [(None, 5), (range(1, 19), 5), (range(1, 27), 23)])
+def test_symbol_kinds_are_those_that_the_editor_knows(program, known, kind):
+    capabilities = known and {"workspace": {"symbol": {"symbolKind": {"valueSet": list(known)}}}}
+    with Editor(program, capabilities=capabilities) as editor:
+        assert [found["kind"] for found in editor.ask("workspace/symbol", query="hddn")] == [kind]

@@ -1,5 +1,6 @@
 """The language server's life cycle, and how it follows an index that changes."""
 
+import json
 import os
 import shutil
 import signal
@@ -141,3 +142,36 @@ def test_conflicts_are_diagnostics_that_follow_the_index(project):
         project.add({"b.cpp": same})
         wait_until(lambda: editor.diagnostics["a.cpp"] == editor.diagnostics["b.cpp"] == [])
         assert "workspace/inlayHint/refresh" in [message["method"] for message in editor.notifications]
+
+
+@pytest.mark.parametrize("escape", [rb"\u0000", rb"\ud83d", rb"\ude00", rb"\ud83d\u0000"])
+def test_an_edit_that_utf8_cannot_hold(project, escape):
+    project.add({"a.c": POINT})
+    with Editor(project) as editor:
+        editor.open("a.c")
+        top = ORIGIN["position"]
+        change = {"textDocument": editor.document("a.c"),
+                  "contentChanges": [{"range": {"start": top, "end": top}, "text": "/*ODD*/"}]}
+        editor.send(framed(json.dumps({"jsonrpc": "2.0", "method": "textDocument/didChange", "params": change})
+                           .encode().replace(b"ODD", escape)))
+        (found,) = editor.at("definition", "a.c", "struct ^point *")
+        assert found["range"]["start"] == {"line": 0, "character": len("/**/struct ") + escape.count(b"u")}
+
+
+def test_a_request_that_waits_for_the_daemon_can_be_cancelled(project):
+    project.add({"a.c": POINT})
+    daemon = project("status")["pid"]
+    with Editor(project) as editor:
+        assert editor.definition("a.c", "p->^y") == ["a.c:1:y"]
+        os.kill(daemon, signal.SIGSTOP)
+        try:
+            for number in (1, 2):
+                editor.send(framed({"jsonrpc": "2.0", "id": number, "method": "workspace/symbol",
+                                    "params": {"query": "point"}}))
+            editor.tell("$/cancelRequest", id=2)
+            editor.tell("$/cancelRequest", id=1)
+            answers = [editor.receive(), editor.receive()]
+        finally:
+            os.kill(daemon, signal.SIGCONT)
+        assert [(each["id"], code(each)) for each in answers] == [(1, -32800), (2, -32800)]
+        assert editor.definition("a.c", "p->^y") == ["a.c:1:y"]

@@ -2,11 +2,8 @@
 
 #include <string.h>
 
-#include "worker/evaluate/leaf.h"
+#include "worker/evaluate/elements.h"
 #include "worker/evaluate/value/scalar.h"
-
-/* Nested unions, or arrays of empty structs, have more parts than bytes. */
-enum { MOST_PARTS = 1 << 22 };
 
 static cJSON *decode_value(struct decoder *decoder, struct type_node *type, guint64 bit,
                            unsigned field_bits);
@@ -86,6 +83,14 @@ static guint64 stride_of(const struct type_node *array, const struct type_node *
     return stride;
 }
 
+/* What is left of an array after so many indexes. */
+struct array_level {
+    struct type_node *array, *element;
+    unsigned dimension;
+};
+
+static cJSON *decode_level(struct decoder *decoder, const void *type, guint64 bit);
+
 static cJSON *decode_array(struct decoder *decoder, struct type_node *array, unsigned dimension,
                            guint64 bit)
 {
@@ -109,16 +114,17 @@ static cJSON *decode_array(struct decoder *decoder, struct type_node *array, uns
             : NULL;
     if (json)
         return json;
-    json = cJSON_CreateArray();
-    gsize length = decoder->path->len;
-    for (gint64 i = 0; i < count && decoder->parts++ < MOST_PARTS; i++) {
-        g_string_append_printf(decoder->path, "[%" G_GINT64_FORMAT "]", i);
-        cJSON_AddItemToArray(json,
-                             last ? decode_value(decoder, element, bit + i * stride, 0)
-                                  : decode_array(decoder, array, dimension + 1, bit + i * stride));
-        g_string_truncate(decoder->path, length);
-    }
-    return json;
+    struct array_level inner = {array, element, dimension + 1};
+    return decode_elements(decoder,
+                           &(struct element_row){count, bit, stride, decode_level, &inner});
+}
+
+static cJSON *decode_level(struct decoder *decoder, const void *type, guint64 bit)
+{
+    const struct array_level *level = type;
+    return level->dimension == level->array->member_count
+               ? decode_value(decoder, level->element, bit, 0)
+               : decode_array(decoder, level->array, level->dimension, bit);
 }
 
 /* The debug info tells where the vtable keeps the base's offset. UNKNOWN when it is not there. */
@@ -260,8 +266,10 @@ static cJSON *decode_value(struct decoder *decoder, struct type_node *type, guin
     return decode_leaf(decoder, type, bit, field_bits);
 }
 
-static cJSON *decode_ir(struct decoder *decoder, LLVMTypeRef type, guint64 offset)
+static cJSON *decode_ir(struct decoder *decoder, const void *ir_type, guint64 bit)
 {
+    LLVMTypeRef type = (LLVMTypeRef)ir_type;
+    guint64 offset = bit / 8;
     if (!type_is_aggregate(type))
         return decode_ir_leaf(decoder, type, offset);
     guint64 count = type_part_count(type);
@@ -273,10 +281,15 @@ static cJSON *decode_ir(struct decoder *decoder, LLVMTypeRef type, guint64 offse
     cJSON *json = of_bytes ? text_json(decoder->image, offset, count, 1, TEXT_TERMINATED) : NULL;
     if (json)
         return json;
+    if (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+        return decode_elements(decoder,
+                               &(struct element_row){count, bit,
+                                                     8 * type_part_offset(decoder->target, type, 1),
+                                                     decode_ir, LLVMGetElementType(type)});
     json = cJSON_CreateArray();
     for (guint64 i = 0; i < count && decoder->parts++ < MOST_PARTS; i++)
         cJSON_AddItemToArray(json, decode_ir(decoder, type_part(type, i),
-                                             offset + type_part_offset(decoder->target, type, i)));
+                                             bit + 8 * type_part_offset(decoder->target, type, i)));
     return json;
 }
 

@@ -10,6 +10,7 @@ struct decoding {
     GHashTable *definers; /* a record's key -> the struct unit that defines it */
     GHashTable *missing; /* gets the keys of records that are only declared, and not in the above */
     GPtrArray *notes;    /* gets new strings */
+    bool runs;           /* many equal elements in a row are given once */
 };
 
 struct decoded {

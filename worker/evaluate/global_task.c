@@ -84,6 +84,7 @@ static struct type_node *declare(struct inquiry *inquiry, const struct variable 
     struct type_node *type = scan ? scan_variable(scan, variable->node)->type : NULL;
     global->module = variable->unit->path;
     global->symbol = named ? ir_name(named) : NULL;
+    global->file_local = !named || ir_is_local(named);
     global->name = scan && !variable->alias ? source_variable_name(scan, variable->node) : NULL;
     if (!global->name)
         global->name = keep(memory, demangle(global->symbol, false));
@@ -217,7 +218,7 @@ bool run_global(const void *message, GError **error)
         variables->len ? memory_new(program, ((struct variable *)variables->data)->unit->module)
                        : NULL;
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    struct inquiry inquiry = {{state, definers, missing, notes}, request->fold};
+    struct inquiry inquiry = {{state, definers, missing, notes, request->runs}, request->fold};
     start_up(&inquiry, variables);
     EACH(const struct variable, variable, variables) {
         struct global global = describe(&inquiry, variable);

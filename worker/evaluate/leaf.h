@@ -3,6 +3,9 @@
 #define TL_WORKER_EVALUATE_LEAF_H
 #include "worker/evaluate/decode.h"
 
+/* Nested unions, or arrays of empty structs, have more parts than bytes. */
+enum { MOST_PARTS = 1 << 22 };
+
 struct decoder {
     struct decoding *shared;
     const struct target_machine *target;

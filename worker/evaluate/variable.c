@@ -22,27 +22,35 @@ GArray *variables_new(void)
     return variables;
 }
 
-static GArray *pieces_of(LLVMModuleRef module, di_node node)
+/* The struct variable_piece of a variable that has storage, or NULL. */
+static GArray *pieces_of(struct unit *unit, di_node node)
 {
-    GArray *pieces = ARRAY_OF(struct variable_piece);
-    EACH_GLOBAL(global, module) {
+    if (unit->pieces)
+        return g_hash_table_lookup(unit->pieces, node);
+    unit->pieces = id_table_new((GDestroyNotify)g_array_unref);
+    EACH_GLOBAL(global, unit->module) {
         g_autoptr(GPtrArray) expressions = di_global_expressions(global);
-        EACH_POINTER(struct LLVMOpaqueMetadata, expression, expressions)
-            if (node && di_part(expression, DI_ENTITY) == node)
-                g_array_append_vals(
-                    pieces, &(struct variable_piece){global, di_part(expression, DI_EXTRA)}, 1);
+        EACH_POINTER(struct LLVMOpaqueMetadata, expression, expressions) {
+            di_node owner = di_part(expression, DI_ENTITY);
+            if (!owner)
+                continue;
+            if (!g_hash_table_contains(unit->pieces, owner))
+                g_hash_table_insert(unit->pieces, owner, ARRAY_OF(struct variable_piece));
+            g_array_append_vals(g_hash_table_lookup(unit->pieces, owner),
+                                &(struct variable_piece){global, di_part(expression, DI_EXTRA)}, 1);
+        }
     }
-    return pieces;
+    return g_hash_table_lookup(unit->pieces, node);
 }
 
 static void add(GArray *variables, struct variable variable, struct variable_piece otherwise)
 {
-    EACH(const struct variable, known, variables)
-        if (variable.node && known->node == variable.node && known->alias == variable.alias)
-            return;
-    variable.pieces = pieces_of(variable.unit->module, variable.node);
-    if (!variable.pieces->len)
-        g_array_append_val(variable.pieces, otherwise);
+    gpointer key = ID_KEY(id_add_number((guintptr)variable.node, (guintptr)variable.alias));
+    if (variable.node && !g_hash_table_add(variable.unit->listed, key))
+        return;
+    GArray *pieces = pieces_of(variable.unit, variable.node);
+    variable.pieces = pieces ? g_array_ref(pieces)
+                             : g_array_append_vals(ARRAY_OF(struct variable_piece), &otherwise, 1);
     variable.global = g_array_index(variable.pieces, struct variable_piece, 0).global;
     g_array_append_val(variables, variable);
 }
@@ -113,10 +121,10 @@ void variables_add_named(GArray *variables, struct units *units, struct unit *un
             const char *full = source_variable_name(scan, node);
             if (!full || !name_ends_with(full, name))
                 continue;
-            g_autoptr(GArray) pieces = pieces_of(unit->module, node);
             struct placement constant = {0};
-            if (pieces->len || (place(&(struct variable_piece){NULL, expression}, 0, &constant) &&
-                                constant.computed))
+            if (pieces_of(unit, node) ||
+                (place(&(struct variable_piece){NULL, expression}, 0, &constant) &&
+                 constant.computed))
                 add(variables, (struct variable){unit, .node = node},
                     (struct variable_piece){NULL, expression});
         }

@@ -1,5 +1,7 @@
 #include "client/lsp/source/declaration.h"
 
+#include "common/each.h"
+
 #define QUALIFIERS                                                                           \
     "const volatile restrict __restrict __restrict__ _Atomic static extern inline register " \
     "mutable constexpr thread_local _Thread_local typedef virtual explicit friend typename"
@@ -9,14 +11,37 @@
     "co_return co_yield co_await and or not define " TAG_WORDS
 #define TYPE_OPERATORS "typeof __typeof __typeof__ decltype"
 
+static bool is_in_capitals(struct text *text, int word)
+{
+    g_autofree char *name = token_text(text, word), *capitals = g_ascii_strup(name, -1);
+    return g_str_equal(name, capitals);
+}
+
 /* Like GUARDED_BY(lock) after a field's name. */
 static bool is_trailing_macro(struct text *text, int word)
 {
-    if (!token_is_word(text, word) || !token_is(text, word + 1, "(") ||
-        !token_is(text, token_after(text, word + 1), "; ="))
-        return false;
-    g_autofree char *name = token_text(text, word), *capitals = g_ascii_strup(name, -1);
-    return g_str_equal(name, capitals);
+    return token_is_word(text, word) && token_is(text, word + 1, "(") &&
+           token_is(text, token_after(text, word + 1), "; =") && is_in_capitals(text, word);
+}
+
+/* A word with arguments that starts a statement in a record, and is not the name of a constructor.
+ */
+static bool is_member_macro(struct text *text, int word)
+{
+    struct record record;
+    g_autofree char *name = token_text(text, word);
+    return token_is_word(text, word) && token_is(text, word + 1, "(") &&
+           record_from_brace(text, token_parent(text, word), &record) &&
+           !token_is(text, record.name, name) &&
+           (statement_start(text, word) == word || token_is(text, word - 1, QUALIFIERS));
+}
+
+bool is_member_macro_argument(struct text *text, int word, struct record *record)
+{
+    int open = token_parent(text, word);
+    return token_is(text, word - 1, "( ,") && token_is(text, word + 1, ", )") &&
+           is_member_macro(text, open - 1) && token_is(text, token_after(text, open), ";") &&
+           record_from_brace(text, token_parent(text, open), record);
 }
 
 static bool may_follow_name(struct text *text, int token)
@@ -76,8 +101,9 @@ static bool read_type(struct text *text, int start, struct declaration *declarat
     bool is_pointer = token_is(text, start, "(");
     int at = skip_to_type(text, start - 1, &is_pointer);
     declaration->type = NO_TOKEN;
-    if (token_is(text, at, ")"))
-        return token_is(text, token_before(text, at), TYPE_OPERATORS);
+    if (token_is(text, at, ")")) /* or a member's type is a macro's, as in TAILQ_ENTRY(job) link */
+        return token_is(text, token_before(text, at), TYPE_OPERATORS) ||
+               (is_member_macro(text, token_before(text, at)) && !token_is(text, start + 1, "("));
     if (token_is(text, at, "}")) {
         declaration->type = at;
         return record_from_brace(text, token_at(text, at)->partner, &record);
@@ -192,10 +218,16 @@ static int scope_end(struct text *text, const struct declaration *declaration)
 
 bool declaration_find(struct text *text, int word, struct declaration *declaration)
 {
-    for (int at = word; at >= 0; at--)
-        if (tokens_equal(text, at, word) && declaration_at(text, at, declaration) &&
-            (at == word || (!token_is(text, at - 1, "::") && word <= scope_end(text, declaration))))
+    if (declaration_at(text, word, declaration))
+        return true;
+    for (int from = word, at; (at = token_at(text, from)->namesake) != NO_TOKEN;) {
+        if (!declaration_at(text, at, declaration) || token_is(text, at - 1, "::"))
+            token_skip_namesake(text, from);
+        else if (word <= scope_end(text, declaration))
             return true;
+        else
+            from = at;
+    }
     return false;
 }
 
@@ -212,15 +244,23 @@ bool declaration_after(struct text *text, const struct record *record,
 GHashTable *record_fields(struct text *text, const struct record *record)
 {
     GHashTable *fields = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GArray) arguments = ARRAY_OF(int);
     for (int at = record->open + 1; at < record->close;
          at = token_is(text, at, "{ #") ? token_after(text, at) : at + 1) {
         struct declaration found;
+        if (is_member_macro_argument(text, at, &(struct record){0}))
+            g_array_append_val(arguments, at);
         if (!declaration_at(text, at, &found) || found.bracket != record->open ||
             found.is_function || found.is_typedef)
             continue;
         char *name = token_text(text, at);
         g_hash_table_insert(fields, name,
                             GINT_TO_POINTER(g_hash_table_contains(fields, name) ? NO_TOKEN : at));
+    }
+    EACH(const int, argument, arguments) {
+        g_autofree char *name = token_text(text, *argument);
+        if (!g_hash_table_contains(fields, name))
+            g_hash_table_insert(fields, g_steal_pointer(&name), GINT_TO_POINTER(*argument));
     }
     return fields;
 }

@@ -14,6 +14,9 @@ struct declaration {
 /* Whether the word is the name that a declaration introduces. Tags do not count. */
 bool declaration_at(struct text *text, int word, struct declaration *declaration);
 
+/* Whether it may be a member's name that a macro declares, as in `DECLARE_BITMAP(name, 8);`. */
+bool is_member_macro_argument(struct text *text, int word, struct record *record);
+
 /* The innermost declaration of the word that is in scope where it stands. */
 bool declaration_find(struct text *text, int word, struct declaration *declaration);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/each.h"
+#include "model/id.h"
 
 enum { LONGEST_RAW_DELIMITER = 16 };
 
@@ -31,7 +32,8 @@ static int emit(struct lexer *lexer, enum token_kind kind, const char *end)
                           kind,
                           text_line_of(lexer->text, lexer->at - lexer->start),
                           lexer->open,
-                          number};
+                          number,
+                          NO_TOKEN};
     g_array_append_val(lexer->text->tokens, token);
     return number;
 }
@@ -141,6 +143,22 @@ static enum token_kind measure(const struct lexer *lexer, const char **end)
     return at == lexer->at ? TOKEN_MARK : number ? TOKEN_LITERAL : TOKEN_WORD;
 }
 
+static void link_namesakes(struct text *text)
+{
+    g_autoptr(GHashTable) latest = id_table_new(NULL); /* by spelling, one more than the token */
+    int number = 0;
+    EACH(struct token, token, text->tokens) {
+        number++;
+        if (token->kind != TOKEN_WORD)
+            continue;
+        gpointer key = ID_KEY(id_add_bytes(0, text->bytes->str + token->span.start,
+                                           token->span.end - token->span.start));
+        int earlier = GPOINTER_TO_INT(g_hash_table_lookup(latest, key));
+        token->namesake = earlier ? earlier - 1 : NO_TOKEN;
+        g_hash_table_insert(latest, key, GINT_TO_POINTER(number));
+    }
+}
+
 static void lex(struct text *text)
 {
     const char *start = text->bytes->str;
@@ -158,6 +176,7 @@ static void lex(struct text *text)
     }
     for (; lexer.open != NO_TOKEN; lexer.open = made(&lexer, lexer.open)->parent)
         made(&lexer, lexer.open)->partner = text->tokens->len;
+    link_namesakes(text);
 }
 
 int token_count(struct text *text)
@@ -169,7 +188,8 @@ int token_count(struct text *text)
 
 const struct token *token_at(struct text *text, int token)
 {
-    static const struct token none = {.parent = NO_TOKEN, .partner = NO_TOKEN};
+    static const struct token none = {
+        .parent = NO_TOKEN, .partner = NO_TOKEN, .namesake = NO_TOKEN};
     return token >= 0 && token < token_count(text)
                ? &g_array_index(text->tokens, struct token, token)
                : &none;
@@ -213,14 +233,6 @@ bool token_is_word(struct text *text, int token)
     return token_at(text, token)->kind == TOKEN_WORD;
 }
 
-bool tokens_equal(struct text *text, int a, int b)
-{
-    struct text_range first = token_at(text, a)->span, second = token_at(text, b)->span;
-    return first.end - first.start == second.end - second.start &&
-           memcmp(text->bytes->str + first.start, text->bytes->str + second.start,
-                  first.end - first.start) == 0;
-}
-
 char *tokens_text(struct text *text, int first, int last)
 {
     GString *joined = g_string_new(NULL);
@@ -234,6 +246,12 @@ char *tokens_text(struct text *text, int first, int last)
 char *token_text(struct text *text, int token)
 {
     return tokens_text(text, token, token);
+}
+
+void token_skip_namesake(struct text *text, int word)
+{
+    struct token *token = &g_array_index(text->tokens, struct token, word);
+    token->namesake = token_at(text, token->namesake)->namesake;
 }
 
 int token_parent(struct text *text, int token)

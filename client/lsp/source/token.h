@@ -15,8 +15,10 @@ struct token {
     struct text_range span;
     enum token_kind kind;
     guint line;
-    int parent;  /* the opening bracket around it, or NO_TOKEN */
-    int partner; /* a bracket's other end; else the token itself */
+    int parent;   /* the opening bracket around it, or NO_TOKEN */
+    int partner;  /* a bracket's other end; else the token itself */
+    int namesake; /* of a word: an earlier one of its spelling, or NO_TOKEN. None between them
+                     declares it */
 };
 
 int token_count(struct text *text);
@@ -30,10 +32,12 @@ int word_at(struct text *text, guint offset);
 /* Whether the token is one of `choices`, which are separated by spaces. */
 bool token_is(struct text *text, int token, const char *choices);
 bool token_is_word(struct text *text, int token);
-bool tokens_equal(struct text *text, int a, int b);
 /* New: the tokens from `first` to `last`, with nothing between them. */
 char *tokens_text(struct text *text, int first, int last);
 char *token_text(struct text *text, int token);
+
+/* Notes that the word's namesake declares nothing, so that the next search steps over it. */
+void token_skip_namesake(struct text *text, int word);
 
 int token_parent(struct text *text, int token);
 /* The neighbours on the same level: these step over a pair of brackets from its near end. */

@@ -9,7 +9,7 @@ enum { MOST_HEAP_MB = 64, LONGEST_ALIAS_CHAIN = 16 };
 static void object_free(gpointer data)
 {
     struct memory_object *object = data;
-    g_free(object->image);
+    image_free(object->image);
     g_free(object);
 }
 
@@ -117,7 +117,7 @@ struct memory_object *memory_object(struct memory *memory, LLVMValueRef base)
     object = add_object(memory, base, sized ? LLVMABISizeOfType(memory->target.layout, type) : 0);
     object->frozen = LLVMIsGlobalConstant(base);
     if (!sized) {
-        g_clear_pointer(&object->image, g_free);
+        g_clear_pointer(&object->image, image_free);
         object->blocker = memory_undefined(memory, base);
     } else if (object->image && !LLVMIsNull(initializer)) {
         image_write(object->image, 0, initializer);

@@ -11,6 +11,7 @@ struct units *units_new(const GArray *descriptions)
     struct units *units = g_new0(struct units, 1);
     units->context = ir_context_new();
     units->all = ARRAY_OF(struct unit);
+    units->by_module = id_table_new(NULL);
     g_autoptr(GPtrArray) symbols = g_ptr_array_new();
     EACH(const struct program_unit, given, descriptions) {
         struct unit unit = {given->path, given->bitcode, .starts = given->starts};
@@ -23,8 +24,12 @@ struct units *units_new(const GArray *descriptions)
 
 void units_free(struct units *units)
 {
-    EACH(struct unit, unit, units->all)
+    EACH(struct unit, unit, units->all) {
         g_clear_pointer(&unit->debug, debug_view_free);
+        g_clear_pointer(&unit->pieces, g_hash_table_unref);
+        g_clear_pointer(&unit->listed, g_hash_table_unref);
+    }
+    g_hash_table_unref(units->by_module);
     ir_context_free(units->context);
     g_array_unref(units->all);
     symbol_table_free(units->symbols);
@@ -39,16 +44,16 @@ struct unit *unit_at(struct units *units, guint position)
 
 struct unit *unit_of(struct units *units, LLVMValueRef global)
 {
-    EACH(struct unit, unit, units->all)
-        if (unit->module == LLVMGetGlobalParent(global))
-            return unit;
-    return NULL;
+    return g_hash_table_lookup(units->by_module, LLVMGetGlobalParent(global));
 }
 
 LLVMModuleRef unit_module(struct units *units, struct unit *unit)
 {
-    if (!unit->module && !units->error)
-        unit->module = ir_load_trusted(units->context, unit->bitcode, &units->error);
+    if (unit->module || units->error)
+        return unit->module;
+    unit->module = ir_load_trusted(units->context, unit->bitcode, &units->error);
+    unit->listed = id_table_new(NULL);
+    g_hash_table_insert(units->by_module, unit->module, unit);
     return unit->module;
 }
 

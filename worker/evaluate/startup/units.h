@@ -14,11 +14,14 @@ struct unit {
     bool starts;
     LLVMModuleRef module;
     struct debug_view *debug;
+    GHashTable *pieces,
+        *listed; /* variable.c's: each variable's storage, and those that it has listed */
 };
 
 typedef struct units {
     struct ir_context *context;
-    GArray *all; /* struct unit, in link order */
+    GArray *all;           /* struct unit, in link order */
+    GHashTable *by_module; /* those that have been read */
     struct symbol_table *symbols;
     GError *error; /* why a module could not be read */
 } units;

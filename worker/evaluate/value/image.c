@@ -1,18 +1,43 @@
 #include "worker/evaluate/value/image.h"
 
+#include <sys/mman.h>
+
 #include "common/limits.h"
 
 const char part_of_address[] = "it depends on the bits of an address";
 static const char packed_vector[] = "it depends on a vector whose elements are not whole bytes";
 
+static size_t bytes_of(guint64 size)
+{
+    return sizeof(struct image) + size * sizeof(struct cell);
+}
+
+/* Fresh pages take no memory until they are written, and a large object is mostly zeros. */
+static bool has_own_pages(guint64 size)
+{
+    return bytes_of(size) >= MEGABYTE;
+}
+
 struct image *image_new(const struct target_machine *target, guint64 size)
 {
     if (size > LARGEST_IMAGE_MB * MEGABYTE)
         return NULL;
-    struct image *image = g_malloc0(sizeof *image + size * sizeof(struct cell));
+    struct image *image = has_own_pages(size) ? mmap(NULL, bytes_of(size), PROT_READ | PROT_WRITE,
+                                                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                                              : g_malloc0(bytes_of(size));
+    if (image == MAP_FAILED)
+        return NULL;
     image->target = target;
     image->size = size;
     return image;
+}
+
+void image_free(struct image *image)
+{
+    if (image && has_own_pages(image->size))
+        munmap(image, bytes_of(image->size));
+    else
+        g_free(image);
 }
 
 bool image_holds(const struct image *image, guint64 offset, guint64 size)

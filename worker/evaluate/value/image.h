@@ -30,7 +30,8 @@ extern const char part_of_address[];
 
 /* All zeros. NULL beyond LARGEST_IMAGE_MB. */
 struct image *image_new(const struct target_machine *target, guint64 size);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(image, g_free)
+void image_free(struct image *image);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(image, image_free)
 
 /* `image` may be NULL. The functions below need a range that the image holds. */
 bool image_holds(const struct image *image, guint64 offset, guint64 size);
