@@ -26,6 +26,7 @@ LLVM_CONFIG := $(shell for major in $$(seq $(NEWEST_LLVM) -1 $(OLDEST_LLVM)); do
     done; echo llvm-config)
 endif
 LLVM_MAJOR = $(call once,LLVM_MAJOR,$(LLVM_CONFIG) --version 2>/dev/null | cut -d. -f1)
+LLVM_HOST = $(call once,LLVM_HOST,$(LLVM_CONFIG) --host-target)
 LLVM_INCLUDE = $(call once,LLVM_INCLUDE,$(LLVM_CONFIG) --includedir)
 BASE_PACKAGES := glib-2.0 libcjson libxxhash
 DAEMON_PACKAGES := libuv sqlite3 libelf
@@ -37,8 +38,8 @@ LLVM_LIBS = $(shell $(LLVM_CONFIG) --ldflags --libs --system-libs) -lstdc++
 # millisecond to set up each request's thread.
 ALLOCATOR ?= -Wl,--push-state,--no-as-needed -lmimalloc -Wl,--pop-state
 
-ANY_FLAGS = -D_GNU_SOURCE -DTYPELINK_VERSION='"$(VERSION)"' -DTYPELINK_LLVM_MAJOR=$(LLVM_MAJOR) -I. \
-            $(INCLUDES:-I%=-isystem %) -isystem $(LLVM_INCLUDE) -Wall -Wextra $(CPPFLAGS)
+ANY_FLAGS = -D_GNU_SOURCE -DTYPELINK_VERSION='"$(VERSION)"' -DTYPELINK_LLVM_MAJOR=$(LLVM_MAJOR) \
+            -DTYPELINK_HOST='"$(LLVM_HOST)"' -I. $(INCLUDES:-I%=-isystem %) -isystem $(LLVM_INCLUDE) -Wall -Wextra $(CPPFLAGS)
 SOURCE_FLAGS = -std=c17 -Wstrict-prototypes $(ANY_FLAGS) -DTYPELINK_PROTOCOL='"$(PROTOCOL)"'
 BRIDGE_FLAGS = -std=c++17 -fno-exceptions -fno-rtti -DNDEBUG $(ANY_FLAGS)
 

@@ -96,6 +96,20 @@ CREATE TABLE recipe (
 );
 CREATE INDEX recipe_by_source ON recipe (source);
 
+-- The file that a module stands for, as it was when the module was made (store/product.h).
+CREATE TABLE product (
+    module   INTEGER PRIMARY KEY REFERENCES module ON DELETE CASCADE,
+    modified INTEGER NOT NULL,
+    born     INTEGER NOT NULL,
+    code     INTEGER NOT NULL
+);
+
+-- Where the index was when the launcher last reported. It has at most one row.
+CREATE TABLE home (
+    id   INTEGER PRIMARY KEY,
+    path TEXT NOT NULL
+);
+
 -- The modules in each object that a build made: one, or after a partial link several.
 CREATE TABLE object (
     path   TEXT NOT NULL,

@@ -11,6 +11,8 @@ struct action {
     void (*print)(const cJSON *result, const cJSON *params);
     /* Whether the result means exit status 1. May be NULL. */
     bool (*is_no)(const cJSON *result);
+    /* Whether a result that is no finding may pass; if not, the exit status is 2. May be NULL. */
+    bool (*may_pass)(const cJSON *result, const cJSON *params, GError **error);
     /* Gets the result as JSON text, where that takes more than calling the method. May be NULL. */
     GString *(*call)(struct session *session, const cJSON *params, GError **error);
     /* Instead of all the above, for a command with output and an exit status of its own. */

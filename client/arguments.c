@@ -196,6 +196,8 @@ bool invocation_parse(struct invocation *invocation, char **argv, GError **error
         verbatim ? rest + 1 + (g_strcmp0(rest[1], "--") == 0) : without_separator(rest + 1);
     if (json_has(invocation->options, "program"))
         json_put_text(invocation->params, "program", json_text(invocation->options, "program"));
+    if (json_flag(invocation->options, "with_libraries"))
+        json_put_flag(invocation->params, "with_libraries", true);
     return put_positionals(invocation, positionals, error) &&
            (verbatim || command_check_params(invocation->command, invocation->params, error));
 }

@@ -16,6 +16,7 @@ const struct param global_options[] = {
     {"index", PARAM_PATH, "DIR",
      .help = "the index; else $TYPELINK_INDEX, else the nearest .typelink"},
     {"program", PARAM_TEXT, "NAME", .help = "look only at the modules of this program"},
+    {"with_libraries", PARAM_FLAG, .help = "with --program: also at its shared libraries"},
     {"json", PARAM_FLAG, .help = "print the result as JSON"},
     {"help", PARAM_FLAG, .help = "explain a command", .letter = 'h'},
     {"version", PARAM_FLAG, .help = "print the version"},

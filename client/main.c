@@ -8,17 +8,23 @@
 #include "client/help.h"
 #include "common/error.h"
 
-static int report(const GError *error, const cJSON *data, bool as_json)
+/* Scripts get the error as one more key of `json`. */
+static int report_beside(cJSON *json, const GError *error, const cJSON *data, bool as_json)
 {
     say("%s", error->message);
     if (as_json) {
-        g_autoptr(cJSON) json = cJSON_CreateObject();
         g_autoptr(GString) text = g_string_new(NULL);
         json_put(json, "error", error_json(error, cJSON_Duplicate(data, true)));
         json_append(text, json);
         puts(text->str);
     }
     return error_exit_status(error);
+}
+
+static int report(const GError *error, const cJSON *data, bool as_json)
+{
+    g_autoptr(cJSON) json = cJSON_CreateObject();
+    return report_beside(json, error, data, as_json);
 }
 
 static int report_usage(const struct invocation *invocation, const GError *error, char **argv)
@@ -66,11 +72,14 @@ static int perform(const struct invocation *invocation)
     if (!text)
         return report(error, daemon->error_data, as_json);
     g_autoptr(cJSON) result = !as_json || action->is_no ? cJSON_Parse(text->str) : NULL;
+    bool is_no = action->is_no && action->is_no(result);
+    if (!is_no && action->may_pass && !action->may_pass(result, invocation->params, &error))
+        return report_beside(result, error, NULL, as_json);
     if (as_json)
         puts(text->str);
     else if (result)
         print_for_people(action, result, invocation->params);
-    return action->is_no && action->is_no(result) ? EXIT_NO : EXIT_YES;
+    return is_no ? EXIT_NO : EXIT_YES;
 }
 
 static int dispatch(char **argv)

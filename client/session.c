@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/pidfd.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "client/daemon.h"
@@ -14,11 +15,13 @@
 #include "common/io.h"
 #include "common/path.h"
 
-#define INDEX_NAME ".typelink"
 #define RESULT_START "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":"
 
 /* How long a daemon may take to come, to go or to say its version. Another user's stays longer. */
 enum { PATIENCE_SECONDS = 30, FOREIGN_PATIENCE_SECONDS = 3 };
+/* A build waits less, and hardly at all while another of its steps has lately waited in vain. */
+enum { HURRIED_PATIENCE_MILLISECONDS = 4000, BRIEF_PATIENCE_MILLISECONDS = 200 };
+enum { HURRIED_ANSWER_SECONDS = 60, DISCOURAGED_SECONDS = 60 };
 enum { LONGEST_PAUSE_MILLISECONDS = 50, MOST_TRIES = 20 };
 
 char *index_above(const char *folder)
@@ -152,17 +155,44 @@ static GString *exchange(struct session *session, const char *method, const cJSO
 }
 
 /* With 0, reads wait for as long as it takes. */
-static void set_patience(const struct session *session, int seconds)
+static void set_patience(const struct session *session, int milliseconds)
 {
-    struct timeval timeout = {.tv_sec = seconds};
+    struct timeval timeout = {milliseconds / 1000, milliseconds % 1000 * G_TIME_SPAN_MILLISECOND};
     setsockopt(session->socket, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
+}
+
+static char *discouragement_path(const struct session *session)
+{
+    g_autofree char *socket = endpoint_path(session->index, NULL);
+    return g_strconcat(socket ? socket : "/dev/null/", ".silent", NULL);
+}
+
+/* In milliseconds. */
+static int patience(const struct session *session)
+{
+    if (!session->is_hurried)
+        return PATIENCE_SECONDS * 1000;
+    g_autofree char *path = discouragement_path(session);
+    struct stat status;
+    return stat(path, &status) == 0 && time(NULL) - status.st_mtime < DISCOURAGED_SECONDS
+               ? BRIEF_PATIENCE_MILLISECONDS
+               : HURRIED_PATIENCE_MILLISECONDS;
+}
+
+static void note_reach(const struct session *session, bool reached)
+{
+    g_autofree char *path = session->is_hurried ? discouragement_path(session) : NULL;
+    if (path && reached)
+        unlink(path);
+    else if (path)
+        g_file_set_contents_full(path, "", 0, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
 }
 
 static bool dial(struct session *session, GError **error)
 {
     session->socket = daemon_dial(session->index, &session->daemon_pid, error);
     if (session->socket >= 0)
-        set_patience(session, PATIENCE_SECONDS);
+        set_patience(session, patience(session));
     return session->socket >= 0;
 }
 
@@ -193,7 +223,7 @@ static bool greet(struct session *session, GError **error)
     g_autoptr(GString) text = exchange(session, "version", NULL, &failure);
     g_autoptr(cJSON) result = text ? cJSON_Parse(text->str) : NULL;
     if (g_strcmp0(json_text(result, "version"), TYPELINK_VERSION) == 0) {
-        set_patience(session, 0);
+        set_patience(session, session->is_hurried ? HURRIED_ANSWER_SECONDS * 1000 : 0);
         return true;
     }
     if (failure && (error_code(failure) == ERROR_LIMIT || session->loss == LOSS_SILENT))
@@ -217,7 +247,7 @@ static bool wait_for_holder(const struct session *session, struct wait *wait, GE
                     "the index %s belongs to another user, whose daemon is running; name one of "
                     "your own with --index",
                     session->index);
-    if (wait->milliseconds > PATIENCE_SECONDS * 1000)
+    if (wait->milliseconds > patience(session))
         return fail(error, ERROR_DAEMON,
                     "the daemon that holds %s is out of reach: it is finishing a long request, or "
                     "has another user, container or TYPELINK_SOCKET_DIR",
@@ -249,8 +279,10 @@ bool session_connect(struct session *session, GError **error)
     g_autoptr(GError) failure = NULL;
     struct wait wait = {0};
     for (int starts = 0; !failure && find_folder(session, &failure);) {
-        if (dial(session, &failure) && greet(session, &failure))
+        if (dial(session, &failure) && greet(session, &failure)) {
+            note_reach(session, true);
             return true;
+        }
         if (!failure && starts == MOST_TRIES)
             fail(&failure, ERROR_DAEMON,
                  "the daemon ends as soon as it starts; to see why, run 'typelinkd --index %s'",
@@ -260,6 +292,7 @@ bool session_connect(struct session *session, GError **error)
         else if (!failure)
             wait_for_holder(session, &wait, &failure);
     }
+    note_reach(session, false);
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;
 }

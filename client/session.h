@@ -1,6 +1,7 @@
 /* client/session.h: the client's connection to an index's daemon, which it starts when needed. */
 #ifndef TL_CLIENT_SESSION_H
 #define TL_CLIENT_SESSION_H
+#include "common/endpoint.h"
 #include "common/json.h"
 #include "common/lines.h"
 
@@ -11,10 +12,11 @@ struct session_waiter {
 };
 
 typedef struct session {
-    char *index; /* the resolved folder */
-    bool named;  /* by the user, rather than found */
-    bool create; /* the folder, if it is missing */
-    int socket;  /* -1 until the first call */
+    char *index;     /* the resolved folder */
+    bool named;      /* by the user, rather than found */
+    bool create;     /* the folder, if it is missing */
+    bool is_hurried; /* a build waits for it */
+    int socket;      /* -1 until the first call */
     int daemon_pid;
     struct lines input;
     enum {

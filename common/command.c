@@ -8,6 +8,7 @@
 
 const struct param shared_params[] = {
     {"program", .kind = PARAM_TEXT},
+    {"with_libraries", .kind = PARAM_FLAG},
     {"cwd", .kind = PARAM_PATH},
     {"progress", .kind = PARAM_FLAG},
     {0},
@@ -81,6 +82,8 @@ bool command_check_params(const struct command *command, const cJSON *params, GE
         if (expected)
             return fail(error, ERROR_INVALID_PARAMS, "'%s' must be %s", param->name, expected);
     }
+    if (json_flag(params, "with_libraries") && !json_has(params, "program"))
+        return fail(error, ERROR_INVALID_PARAMS, "--with-libraries needs --program");
     for (const struct param *param = command->params; param && param->name; param++)
         if (param->required && !json_has(params, param->name))
             return fail(error, ERROR_INVALID_PARAMS, "%s needs '%s'", command->name, param->name);

@@ -7,6 +7,7 @@
     {"exported", PARAM_FLAG, .help = "only what is exported, and the types that it reaches"}, \
         {"headers", PARAM_PATHS, "DIR",                                                       \
          .help = "the public headers; types defined elsewhere are opaque"}
+#define GATE_PARAM {"allow_incomplete", PARAM_FLAG, .help = "go on even if the index is incomplete"}
 #define NAME_PARAM {"name", PARAM_TEXT, .required = true}
 #define FILE_PARAM {"file", .kind = PARAM_TEXT}
 
@@ -26,11 +27,14 @@ const struct command commands[] = {
     {"refresh", "Bring every module in line with its file",
      "Archives and compilation databases are read again. A module that typelink compiled is "
      "compiled again if its command, its source or one of its headers has changed. A module whose "
-     "file is gone is removed.",
+     "file or build folder is gone is removed.",
      .example = "typelink refresh"},
     {"modules", "List the modules in link order", .example = "typelink modules",
      PARAMS(WINDOW_PARAMS)},
-    {"status", "Show the state of the index and its daemon", .example = "typelink status"},
+    {"status", "Show the state of the index and its daemon",
+     "The index is incomplete while something that was built is missing from it, is out of date in "
+     "it, or differs from what the real compiler made. Each cause is listed with its remedy.",
+     .example = "typelink status"},
 
     {"cc", "Run a compiler, and index what it compiles and links",
      "Put it before the compiler in any build. The compiler's files, messages and exit status are "
@@ -47,7 +51,7 @@ const struct command commands[] = {
          {"directory", PARAM_PATH, .required = true}, {"arguments", PARAM_WORDS, .required = true},
          {"dependencies", PARAM_WORDS, .required = true}, {"stamp", PARAM_TEXT, .required = true},
          {"bitcode", .kind = PARAM_PATH}, {"links", .kind = PARAM_FLAG},
-         {"overwrites", .kind = PARAM_FLAG})},
+         {"overwrites", .kind = PARAM_FLAG}, {"doubt", .kind = PARAM_TEXT})},
     {"cc.linked", .params = PARAMS({"output", PARAM_PATH, .required = true},
                                    {"directory", PARAM_PATH, .required = true},
                                    {"words", PARAM_WORDS, .required = true})},
@@ -108,9 +112,10 @@ const struct command commands[] = {
      "An error can misbehave at run time: one definition compiled into two layouts, a breach of "
      "C++'s one-definition rule, a C type that passes between the modules, or a declaration that "
      "passes or reads other bits than its definition. Anything else is a note. The exit status is "
-     "1 when there is an error.",
+     "1 when there is an error, and otherwise 2 when the index is empty or incomplete.",
      "typelink conflicts --errors",
-     .params = PARAMS({"errors", PARAM_FLAG, .help = "leave out the notes"}, WINDOW_PARAMS)},
+     .params =
+         PARAMS({"errors", PARAM_FLAG, .help = "leave out the notes"}, GATE_PARAM, WINDOW_PARAMS)},
     {"snapshot", "Write the layouts, or a library's interface, to a file that is fit to commit",
      "The file is sorted, and has no paths or line numbers. 'typelink diff' compares with it. "
      "With\n"
@@ -118,19 +123,21 @@ const struct command commands[] = {
      "typelink snapshot -o types.json",
      .params = PARAMS({"file", PARAM_PATH, "LIBRARY",
                        "a native file to describe instead of this index", .positional = true},
-                      OUTPUT_PARAM("the file to write"), EXPORT_PARAMS)},
-    {"layouts", .params = PARAMS(EXPORT_PARAMS, {"private", .kind = PARAM_FLAG})},
+                      OUTPUT_PARAM("the file to write"), EXPORT_PARAMS, GATE_PARAM)},
+    {"layouts", .params = PARAMS(EXPORT_PARAMS, {"private", .kind = PARAM_FLAG},
+                                 {"past", .kind = PARAM_FLAG})},
     {"diff", "Compare the layouts or the exports of two builds",
      "A changed size, alignment, offset, member type or enumerator value is breaking, and so is a\n"
      "removed member. With --exported, an exported snapshot or a native file, breaking is what "
      "makes\n"
-     "an old caller misbehave. The exit status is 1 when there is a breaking change.",
+     "an old caller misbehave. The exit status is 1 when there is a breaking change, and otherwise "
+     "2 when an index is empty or incomplete.",
      "typelink diff types.json",
      .params =
          PARAMS({"old", PARAM_PATH, "OLD", "a snapshot file, an index folder or a native file",
                  .positional = true, .required = true},
                 {"new", PARAM_PATH, "NEW", "the same; by default this index", .positional = true},
-                EXPORT_PARAMS,
+                EXPORT_PARAMS, GATE_PARAM,
                 {"ignore", PARAM_WORDS, "GLOB",
                  .help = "leave out a type, symbol, Type.member or enumerator; @FILE lists them"})},
     {"sql", "Query the index in SQL, read-only",

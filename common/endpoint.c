@@ -70,6 +70,14 @@ bool endpoint_is_foreign(const char *index)
     return stat(database, &status) == 0 && status.st_uid != geteuid();
 }
 
+char *index_make_folder(const char *index, const char *name)
+{
+    struct stat status;
+    g_autofree char *folder = g_build_filename(index, name, NULL);
+    bool is_own = stat(index, &status) == 0 && status.st_uid == geteuid();
+    return is_own && g_mkdir_with_parents(folder, 0777) == 0 ? g_steal_pointer(&folder) : NULL;
+}
+
 bool endpoint_peer_is_owner(int socket, int *pid)
 {
     struct ucred peer;

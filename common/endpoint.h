@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#define INDEX_NAME ".typelink"
 #define DATABASE_NAME "index.db"
 
 /* The socket of the index in the resolved folder `index`. It lies in a short folder private to the
@@ -16,6 +17,10 @@ int endpoint_lock(const char *index, GError **error);
 
 /* Whether another user owns the index's database. */
 bool endpoint_is_foreign(const char *index);
+
+/* New: the path of a folder in the index, which this creates. NULL when it cannot, or when the
+ * index is another user's, whom our files would lock out. */
+char *index_make_folder(const char *index, const char *name);
 
 /* Whether the process at the other end of `socket` belongs to this user; `pid` may be NULL. */
 bool endpoint_peer_is_owner(int socket, int *pid);

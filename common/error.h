@@ -18,7 +18,8 @@ enum error_code {
     ERROR_STORAGE = 4, /* the disk or the database */
     ERROR_LIMIT = 5,
     ERROR_CANCELLED = 6,
-    ERROR_DAEMON = 7, /* the daemon cannot be started or reached */
+    ERROR_DAEMON = 7,     /* the daemon cannot be started or reached */
+    ERROR_INCOMPLETE = 8, /* a gate has not seen all that was built */
 };
 
 enum exit_status { EXIT_YES, EXIT_NO, EXIT_TROUBLE };

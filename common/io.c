@@ -49,6 +49,11 @@ void io_close(int *fd)
     *fd = -1;
 }
 
+gint64 file_time(struct timespec time)
+{
+    return (gint64)((guint64)time.tv_sec * 1000000000 + time.tv_nsec);
+}
+
 GBytes *io_map_file(const char *path, GError **error)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);

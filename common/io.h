@@ -13,6 +13,9 @@ bool io_write_all(int fd, const void *bytes, size_t length);
 #define IO_AUTOCLOSE __attribute__((cleanup(io_close)))
 void io_close(int *fd);
 
+/* In nanoseconds. */
+gint64 file_time(struct timespec time);
+
 /* New: the bytes of a file that nobody cuts short while they are in use. */
 GBytes *io_map_file(const char *path, GError **error);
 

@@ -259,3 +259,10 @@ cJSON *json_push_object(cJSON *array)
     cJSON_AddItemToArray(array, object);
     return object;
 }
+
+void json_append_copies(cJSON *array, const cJSON *elements)
+{
+    const cJSON *element;
+    cJSON_ArrayForEach(element, elements)
+        cJSON_AddItemToArray(array, cJSON_Duplicate(element, true));
+}

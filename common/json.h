@@ -47,4 +47,7 @@ void json_put_texts(cJSON *object, const char *key, const GPtrArray *texts);
 cJSON *json_put_array(cJSON *object, const char *key);
 cJSON *json_put_object(cJSON *object, const char *key);
 cJSON *json_push_object(cJSON *array);
+
+/* Appends a copy of each of `elements`, which may be NULL. */
+void json_append_copies(cJSON *array, const cJSON *elements);
 #endif

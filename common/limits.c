@@ -17,6 +17,7 @@ static const struct {
     [LIMIT_SQL_SECONDS] = {"TYPELINK_SQL_SECONDS", "the query ran longer than", "seconds", 10},
     [LIMIT_IDLE_SECONDS] = {"TYPELINK_IDLE_SECONDS", "idle for longer than", "seconds", 3600},
     [LIMIT_JOBS] = {"TYPELINK_JOBS", "more workers than", "processes", 0},
+    [LIMIT_CACHE_MB] = {"TYPELINK_CACHE_MB", "the cache is larger than", "MB", 1024},
 };
 
 static bool parse(const char *text, gint64 *value)

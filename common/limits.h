@@ -16,6 +16,7 @@ enum limit {
     LIMIT_SQL_SECONDS,
     LIMIT_IDLE_SECONDS,
     LIMIT_JOBS,
+    LIMIT_CACHE_MB,
 };
 
 gint64 limit(enum limit which);

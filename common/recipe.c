@@ -6,5 +6,6 @@ void recipe_free(struct recipe *recipe)
     g_free(recipe->directory);
     g_strfreev(recipe->arguments);
     g_strfreev(recipe->dependencies);
+    g_free(recipe->doubt);
     g_free(recipe);
 }

@@ -8,6 +8,7 @@ typedef struct recipe {
     char *source, *directory; /* both resolved */
     GStrv arguments;          /* clang, the build's flags and the source */
     GStrv dependencies;       /* the files that the last compile read; empty before the first */
+    char *doubt;              /* why clang's view may not be the build compiler's, or NULL */
 } recipe;
 
 void recipe_free(struct recipe *recipe);

@@ -8,7 +8,7 @@
 /* A module has at most one of each kind. */
 enum doubt_kind {
     DOUBT_COMMAND, /* clang could not be made to follow the compiler or one of its flags */
-    DOUBT_OBJECT,  /* the real object's debug info disagrees */
+    DOUBT_OBJECT,  /* the real object disagrees */
     DOUBT_MOVED,   /* its facts name the folder that the tree has left */
 };
 
@@ -18,8 +18,8 @@ struct doubt {
     const char *message;
 };
 
-/* `message` reads "cause; remedy", without the module's name, and NULL ends the doubt. So whoever
- * checks calls this after every check. Does nothing unless `path` is a module. */
+/* `message` names the cause and any remedy, without the module's name, and NULL ends the doubt. So
+ * whoever checks calls this after every check. Does nothing unless `path` is a module. */
 void doubt_set(struct db *writer, const char *path, enum doubt_kind kind, const char *message);
 
 /* New: every struct doubt. The messages are copied into `strings`. */

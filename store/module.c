@@ -242,6 +242,12 @@ bool module_remove(struct db *writer, gint64 module)
     return true;
 }
 
+void module_withdraw(struct db *writer, gint64 module)
+{
+    program_open_gaps(writer, module);
+    module_remove(writer, module);
+}
+
 struct symbol_table *module_symbols(struct db *db, const GArray *modules)
 {
     g_autoptr(GPtrArray) packs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);

@@ -46,4 +46,6 @@ void module_set_stamp(struct db *writer, const char *path, hash_id stamp);
 void module_rename(struct db *writer, const char *path, const char *new_path);
 /* False when it was gone already. */
 bool module_remove(struct db *writer, gint64 module);
+/* Removes a module that the build still has, so that it is a gap in the links that took it. */
+void module_withdraw(struct db *writer, gint64 module);
 #endif

@@ -267,6 +267,25 @@ struct link_options *program_link(struct db *db, gint64 program)
     return options;
 }
 
+GArray *program_links(struct db *db, gint64 program, GStringChunk *strings)
+{
+    GArray *links = ARRAY_OF(struct recorded_link);
+    g_autoptr(GArray) in_view = program_reach(db, program);
+    sqlite3_stmt *rows =
+        db_query(db,
+                 "SELECT id, name, path, EXISTS (SELECT 1 FROM program_missing WHERE program = id "
+                 "AND is_gap) FROM program JOIN program_output ON program = id ORDER BY name",
+                 "");
+    while (db_step(db, rows)) {
+        struct recorded_link link = {sqlite3_column_int64(rows, 0),
+                                     db_column_text(rows, 1, strings),
+                                     db_column_text(rows, 2, strings), sqlite3_column_int(rows, 3)};
+        if (!program || lists(in_view, link.program))
+            g_array_append_val(links, link);
+    }
+    return links;
+}
+
 const char *program_output(struct db *db, const char *name, GStringChunk *strings)
 {
     return output_of(db, find_by_name(db, name), strings);
@@ -344,9 +363,9 @@ void program_open_gaps(struct db *writer, gint64 module)
 {
     db_run(writer,
            "INSERT INTO program_missing SELECT part.program, " NEXT_MISSING(
-               "part.program") ", path, "
+               "part.program") ", module.path, "
                                "1, part.position FROM program_module AS part JOIN module ON module "
-                               "= id WHERE id = ?",
+                               "= id JOIN program_output USING (program) WHERE id = ?",
            "l", module);
 }
 
@@ -362,7 +381,15 @@ void program_fill_gaps(struct db *writer, const char *path)
            "t", path);
 }
 
-void program_excuse_gap(struct db *writer, const char *path)
+#define GAPS_WITHIN \
+    "WHERE is_gap AND (path = ?1 OR substr(path, 1, length(?1) + 1) IN (?1 || '/', ?1 || '('))"
+
+void program_excuse_gaps(struct db *writer, const char *path)
 {
-    db_run(writer, "UPDATE program_missing SET is_gap = 0 WHERE path = ?", "t", path);
+    db_run(writer, "UPDATE program_missing SET is_gap = 0 " GAPS_WITHIN, "t", path);
+}
+
+bool program_has_gaps_within(struct db *db, const char *path)
+{
+    return db_number(db, "SELECT 1 FROM program_missing " GAPS_WITHIN, "t", path);
 }

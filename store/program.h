@@ -50,6 +50,15 @@ void program_remove(struct db *writer, gint64 program);
 /* New. Without a recorded link, as for the program 0, `output` is NULL and all else is empty. */
 struct link_options *program_link(struct db *db, gint64 program);
 
+struct recorded_link {
+    gint64 program;
+    const char *name, *output;
+    bool has_gaps;
+};
+
+/* New: a struct recorded_link for each program in view that has one, by name. */
+GArray *program_links(struct db *db, gint64 program, GStringChunk *strings);
+
 /* The file that the link of the program `name` made, or NULL. */
 const char *program_output(struct db *db, const char *name, GStringChunk *strings);
 
@@ -76,6 +85,7 @@ void program_append_missing(struct db *writer, gint64 program, struct missing_in
 void program_open_gaps(struct db *writer, gint64 module);
 /* Puts the module at `path` wherever it is missing. */
 void program_fill_gaps(struct db *writer, const char *path);
-/* The input at `path` stays missing, and is no gap any more. */
-void program_excuse_gap(struct db *writer, const char *path);
+/* The inputs at, below or inside `path` stay missing, and are no gaps any more. */
+void program_excuse_gaps(struct db *writer, const char *path);
+bool program_has_gaps_within(struct db *db, const char *path);
 #endif

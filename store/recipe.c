@@ -1,6 +1,7 @@
 #include "store/recipe.h"
 
 #include "common/each.h"
+#include "store/doubt.h"
 
 static GBytes *pack_words(char **words)
 {
@@ -21,15 +22,18 @@ static GStrv column_words(sqlite3_stmt *row, int column)
 struct recipe *recipe_load(struct db *db, const char *path)
 {
     struct recipe *recipe = NULL;
-    sqlite3_stmt *row = db_query(db,
-                                 "SELECT recipe.source, directory, arguments, dependencies "
-                                 "FROM recipe JOIN module ON module = id WHERE path = ?",
-                                 "t", path);
+    sqlite3_stmt *row =
+        db_query(db,
+                 "SELECT recipe.source, directory, arguments, dependencies, message "
+                 "FROM recipe JOIN module ON recipe.module = id LEFT JOIN doubt ON "
+                 "doubt.module = id AND kind = ? WHERE path = ?",
+                 "it", DOUBT_COMMAND, path);
     while (db_step(db, row)) {
         recipe = g_new(struct recipe, 1);
         *recipe = (struct recipe){g_strdup((const char *)sqlite3_column_text(row, 0)),
                                   g_strdup((const char *)sqlite3_column_text(row, 1)),
-                                  column_words(row, 2), column_words(row, 3)};
+                                  column_words(row, 2), column_words(row, 3),
+                                  g_strdup((const char *)sqlite3_column_text(row, 4))};
         if (!*recipe->arguments)
             db_fail_damaged(db, "a module's compile command is missing");
     }
@@ -40,6 +44,8 @@ void recipe_save(struct db *writer, const char *path, const struct recipe *recip
 {
     gint64 module = db_number(writer, "SELECT id FROM module WHERE path = ?", "t", path);
     db_run(writer, "DELETE FROM recipe WHERE module = ?", "l", module);
+    doubt_set(writer, path, DOUBT_COMMAND, recipe ? recipe->doubt : NULL);
+    doubt_set(writer, path, DOUBT_MOVED, NULL);
     if (!recipe || !module)
         return;
     g_autoptr(GBytes) arguments = pack_words(recipe->arguments);
@@ -54,6 +60,15 @@ GArray *recipe_modules_within(struct db *db, const char *path)
                       "SELECT module FROM recipe WHERE source = ?1 OR "
                       "(source > ?1 || '/' AND source < ?1 || '0') ORDER BY module",
                       "t", path);
+}
+
+GArray *recipe_modules_of_repeated_sources(struct db *db)
+{
+    return db_numbers(
+        db,
+        "SELECT module FROM recipe WHERE source IN "
+        "(SELECT source FROM recipe GROUP BY source HAVING count(*) > 1) ORDER BY module",
+        "");
 }
 
 GPtrArray *recipe_twins(struct db *db, const struct recipe *recipe, GStringChunk *strings)

@@ -9,11 +9,15 @@
 /* New; NULL when the module at `path` was not compiled by typelink, or there is none. */
 struct recipe *recipe_load(struct db *db, const char *path);
 
-/* With NULL, the module at `path` has none any more. */
+/* With NULL, the module at `path` has none any more. Either way its doubts of the kinds
+ * DOUBT_COMMAND and DOUBT_MOVED are settled. */
 void recipe_save(struct db *writer, const char *path, const struct recipe *recipe);
 
 /* The set of modules whose source is `path` or lies below it. */
 GArray *recipe_modules_within(struct db *db, const char *path);
+
+/* The set of modules whose source another module has too. */
+GArray *recipe_modules_of_repeated_sources(struct db *db);
 
 /* The paths of the modules with this source, folder and arguments. They are copied to `strings`. */
 GPtrArray *recipe_twins(struct db *db, const struct recipe *recipe, GStringChunk *strings);

@@ -51,8 +51,8 @@ static char *read_name(const struct archive_reader *reader, const char *field,
     /* In a thin archive, ":offset" follows for a member of a nested archive. */
     if (!size || !read_decimal(field + 1, strspn(field + 1, "0123456789"), size - 1, &number))
         return NULL;
-    const char *start = names + number, *end = memchr(start, '\n', size - number);
-    return end ? without_slash(g_strndup(start, end - start)) : NULL;
+    size_t length = strcspn(names + number, "\n"); /* on Windows a NUL ends it */
+    return length < size - number ? without_slash(g_strndup(names + number, length)) : NULL;
 }
 
 /* Leaves the name NULL for one of the archive's tables. */

@@ -6,17 +6,25 @@
 #include "common/each.h"
 
 static const char *const wrappers[] = {
-    "ccache", "sccache", "distcc", "icecc", "buildcache", "env", "typelink-cc", NULL,
+    "ccache", "sccache", "distcc", "icecc", "buildcache", "typelink-cc", NULL,
 };
+
+static const char *const compilers[] = {
+    "cc",     "c++",         "*-cc",        "*-c++",         "*gcc", "*g++",
+    "*clang", "*gcc-[0-9]*", "*g++-[0-9]*", "*clang-[0-9]*", NULL,
+};
+
+static const char *const cl_compilers[] = {"cl", "cl.exe", "CL.exe", "CL.EXE", "clang-cl*", NULL};
 
 static const char *const linkers[] = {"ld", "ld.*", "*-ld", "*-ld.*", "mold", NULL};
 
 static const char *const source_names[] = {
-    "*.[cCimM]", "*.cc", "*.cp", "*.cxx", "*.cpp", "*.CPP", "*.c++", "*.ii", "*.mm", NULL,
+    "*.[cCimM]", "*.cc",   "*.cp",  "*.cxx",  "*.cpp",  "*.CPP", "*.c++", "*.ii",
+    "*.mm",      "*.cppm", "*.ccm", "*.cxxm", "*.c++m", "*.ixx", "*.pcm", NULL,
 };
 
 static const char *const source_languages[] = {
-    "c", "c++", "cpp-output", "c++-cpp-output", "objective-c", "objective-c++", NULL,
+    "c", "c++", "cpp-output", "c++-cpp-output", "objective-c", "objective-c++", "c++-module", NULL,
 };
 
 /* clang-format off */
@@ -27,13 +35,18 @@ static const char *const makes_no_object[] = {
 };
 
 static const char *const takes_value[] = {
-    "-[ABDFILTUelouxz]", "-M[FJQT]", "-X*", "-include", "-include-pch", "-imacros", "-isystem",
+    "-[ABDFGILTUelouxz]", "-M[FJQT]", "-X*[a-z]", "-include", "-include-pch", "-imacros", "-isystem",
     "-iquote", "-idirafter", "-iprefix", "-iwithprefix", "-iwithprefixbefore", "-isysroot",
     "-imultilib", "-iframework", "-iwithsysroot", "-isystem-after", "-cxx-isystem", "-ivfsoverlay",
     "--sysroot", "-target", "-arch", "-mllvm", "--param", "-aux-info", "-dumpbase",
     "-dumpbase-ext", "-dumpdir", "-wrapper", "-specs", "--config", "-resource-dir", "-rpath",
     "-gcc-toolchain", "--serialize-diagnostics", "-fdebug-compilation-dir", "--output",
-    "--include", "--std", NULL,
+    "--include", "--std", "-meabi", "-mthread-model", "-imultiarch", "-ivfsoverlay-lib",
+    "-working-directory", "-dependency-file", "-dependency-dot", "-module-dependency-dir",
+    "-fmodules-user-build-path", "-ftrapv-handler", "-ccc-gcc-name", "-ccc-install-dir", "--specs",
+    "--define-macro", "--undefine-macro", "--include-directory", "--include-directory-after",
+    "--imacros", "--language", "--library-directory", "--for-linker", "--force-link", "--prefix",
+    "--assert", "--entry", "--stdlib", "--rtlib", NULL,
 };
 
 /* They choose warnings, debug info, instrumentation or further outputs, or run other code. */
@@ -48,6 +61,36 @@ static const char *const without_meaning[] = {
     "-f*eliminate-unused-debug-*", "-f*standalone-debug", "-f*limit-debug-info", "-fplugin*",
     "-fpass-plugin*", "-finstrument-function*", "-fxray-*", "-fdeps-*", "-fmodule-output*",
     "-fproc-stat-report*", "-fcrash-diagnostics*", "-fno-integrated-*", "-no-integrated-*", NULL,
+};
+
+/* They steer the compiler as a whole, and so are part of what it is asked about. */
+static const char *const settings[] = {
+    "-[BGOfm]*", "-E[BL]", "-std*", "--std*", "-ansi", "-nostdinc*", "-nostdlibinc", "-nobuiltininc",
+    "--sysroot*", "-isysroot*", "-specs*", "--specs*", "--target=*", "-target", "-arch", "-pthread",
+    "-*gcc-toolchain*", "--gcc-install-dir*", "--config*", "--no-default-config", "--driver-mode=*",
+    "-resource-dir*", "-undef", "-trigraphs", NULL,
+};
+
+/* Among those, the ones that differ from one source to the next. */
+static const char *const of_one_source[] = {
+    "-frandom-seed*", "-f*prefix-map*", "-fmodule*", "-fprebuilt-module*", NULL,
+};
+
+static const struct {
+    const char *name, *letter;
+} long_options[] = {
+    {"--output", "-o"}, {"--language", "-x"}, {"--define-macro", "-D"}, {"--undefine-macro", "-U"},
+    {"--include-directory", "-I"}, {"--include", "-include"}, {"--library-directory", "-L"},
+    {"--for-linker", "-Xlinker"}, {"--force-link", "-u"}, {"--entry", "-e"}, {"--prefix", "-B"},
+};
+
+/* Without the slash or dash that starts them. */
+static const char *const cl_takes_value[] = {
+    "[DIU]", "FI", "F[aAdeop]:", "T[cp]", "imsvc", "external:I", "Xclang", "winsysroot", "target", NULL,
+};
+static const char *const cl_without_meaning[] = {
+    "F[aAdeipRr]*", "FS", "Y[cu]*", "Z[7iI]", "[Ww]*[!t]", "[Ww]", "MP*", "GL", "RTC*", "nologo",
+    "showIncludes*", "sourceDependencies*", "analyze*", "flto*", "fsanitize*", "clang:-M*", NULL,
 };
 
 static const char *const for_the_linker[] = {
@@ -90,18 +133,38 @@ static const char *file_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-static const char *const *skip_wrappers(const char *const *words)
+bool flag_has_meaning(const char *flag)
 {
-    while (words[0] && words[1]) {
-        const char *name = file_name(words[0]);
-        if (strcmp(name, "typelink") == 0) {
+    return !word_matches(flag, without_meaning) || strcmp(flag, "-gcc-toolchain") == 0;
+}
+
+/* Whether the word starts the compiler that a program before it runs, as in "./wrap gcc". */
+static bool continues_driver(const char *previous, const char *word)
+{
+    if (!word || *word == '-' || word_matches(file_name(previous), compilers))
+        return false;
+    return strcmp(file_name(previous), "env") == 0 ||
+           word_matches(word, PATTERNS("*.sh", "*.py")) ||
+           word_matches(file_name(word), wrappers) ||
+           (word_matches(file_name(word), compilers) &&
+            !word_matches(file_name(word), PATTERNS("*.[a-z]*")));
+}
+
+/* Returns the compiler's arguments. */
+static const char *const *take_driver(struct compiler_command *command, const char *const *words)
+{
+    while (*words) {
+        const char *word = *words++, *name = file_name(word);
+        if (*words && strcmp(name, "typelink") == 0) {
             while (words[1] && strcmp(*words++, "cc") != 0)
                 ;
-        } else if (*words[1] != '-' &&
-                   (word_matches(name, wrappers) || word_matches(words[0], PATTERNS("[A-Z]*=*")))) {
-            words++;
-        } else {
-            break;
+        } else if (!*words || **words == '-' || !word_matches(name, wrappers)) {
+            if (!command->driver->len && word_matches(word, PATTERNS("[A-Z]*=*")))
+                append(command, command->driver, "env", NULL);
+            append(command, command->driver, word, NULL);
+            command->compiler = keep(command, word);
+            if (!continues_driver(strchr(word, '=') ? "env" : word, *words))
+                break;
         }
     }
     return words;
@@ -142,18 +205,17 @@ static void take_flag(struct compiler_command *command, const char *word, const 
 {
     if (g_str_has_prefix(word, "-Wp,")) {
         take_preprocessor_list(command, word + strlen("-Wp,"));
-    } else if (strcmp(word, "-include") == 0 && value) {
-        /* The driver would prefer a precompiled header beside it, which may be gcc's. */
-        append(command, command->flags, "-Xclang", word);
-        append(command, command->flags, "-Xclang", value);
     } else if (g_str_has_prefix(word, "-ffile-prefix-map=")) {
         g_autofree char *for_macros = g_strconcat("-fmacro", word + strlen("-ffile"), NULL);
         append(command, command->flags, for_macros, NULL);
-    } else if (word_matches(word, PATTERNS("-fsanitize=address*", "-fsanitize=*,address*"))) {
-        append(command, command->flags, "-fsanitize=address", NULL); /* headers test for it */
-    } else if (word_matches(word, PATTERNS("-gcc-toolchain")) ||
-               !word_matches(word, without_meaning)) {
-        append(command, command->flags, word, value);
+    } else if (word_matches(word, PATTERNS("-specs", "--specs")) && value) {
+        g_autofree char *joined = g_strconcat(word, "=", value, NULL);
+        append(command, command->settings, joined, NULL);
+    } else if (word_matches(word, PATTERNS("-specs=*", "--specs=*", "-B*", "-f*sanitize=*"))) {
+        append(command, command->settings, word, value); /* they change headers or macros */
+    } else if (flag_has_meaning(word)) {
+        bool is_setting = word_matches(word, settings) && !word_matches(word, of_one_source);
+        append(command, is_setting ? command->settings : command->flags, word, value);
     }
 }
 
@@ -165,18 +227,24 @@ static const char *value_of(const char *word, const char *value, const char *opt
     return word[strlen(option)] ? word + strlen(option) : value;
 }
 
-static const char *output_in(const char *word, const char *value)
+/* Turns "--output=FILE" into "-o" and its value. */
+static void shorten_option(const char **word, const char **value)
 {
-    if (strcmp(word, "--output") == 0)
-        return value;
-    const char *joined = value_of(word, NULL, "--output=");
-    return joined ? joined : value_of(word, value, "-o");
+    for (size_t i = 0; i < G_N_ELEMENTS(long_options); i++) {
+        size_t length = strlen(long_options[i].name);
+        if (strncmp(*word, long_options[i].name, length) != 0 || !strchr("=", (*word)[length]))
+            continue;
+        *value = (*word)[length] ? *word + length + 1 : *value;
+        *word = long_options[i].letter;
+        return;
+    }
 }
 
 static void take_option(struct command_parser *parser, const char *word, const char *value)
 {
     struct compiler_command *command = parser->command;
-    const char *output = output_in(word, value), *language = value_of(word, value, "-x");
+    shorten_option(&word, &value);
+    const char *output = value_of(word, value, "-o"), *language = value_of(word, value, "-x");
     if (output) {
         command->output = keep(command, output);
     } else if (language) {
@@ -204,12 +272,22 @@ static void take_option(struct command_parser *parser, const char *word, const c
     }
 }
 
-/* How many words load a plugin or pass it an argument, as "-Xclang -load -Xclang x.so" does. */
-static int plugin_words(const char *const *words)
+/* Takes an option and its value that each follow -Xclang, where they load a plugin, name an output
+ * or include a header. Returns how many words that were. */
+static int take_clang_pair(struct compiler_command *command, const char *const *words)
 {
-    bool is_plugin = strcmp(words[0], "-Xclang") == 0 && words[1] && words[2] && words[3] &&
-                     word_matches(words[1], PATTERNS("-load", "-*plugin*", "-dependency-file"));
-    return is_plugin ? 4 : 0;
+    if (strcmp(words[0], "-Xclang") != 0 || !words[1] || !words[2] || !words[3])
+        return 0;
+    if (word_matches(words[1], PATTERNS("-include", "-include-pch")))
+        append(command, command->flags, words[1], words[3]);
+    else if (!word_matches(words[1], PATTERNS("-load", "-*plugin*", "-dependency-file")))
+        return 0;
+    return 4;
+}
+
+static bool takes_next_word(const char *word)
+{
+    return !strchr(word, '=') && word_matches(word, takes_value);
 }
 
 static void parse_driver(struct compiler_command *command, const char *const *words)
@@ -217,19 +295,60 @@ static void parse_driver(struct compiler_command *command, const char *const *wo
     struct command_parser parser = {.command = command};
     for (bool only_inputs = false; *words;) {
         const char *word = *words;
-        int skipped = only_inputs ? 0 : plugin_words(words);
-        words += skipped ? skipped : 1;
-        if (skipped || !*word)
+        int taken = only_inputs ? 0 : take_clang_pair(command, words);
+        words += taken ? taken : 1;
+        if (taken || !*word)
             continue;
         if (only_inputs || word[0] != '-' || !word[1])
             take_input(&parser, word);
         else if (strcmp(word, "--") == 0)
             only_inputs = true;
         else
-            take_option(&parser, word, *words && word_matches(word, takes_value) ? *words++ : NULL);
+            take_option(&parser, word, *words && takes_next_word(word) ? *words++ : NULL);
     }
     if (!parser.makes_no_object && parser.has_inputs)
         command->mode = parser.compiles ? COMPILER_COMPILES : COMPILER_LINKS;
+}
+
+static void take_cl_option(struct command_parser *parser, const char *word, const char *value)
+{
+    struct compiler_command *command = parser->command;
+    const char *name = word + 1;
+    if (g_str_has_prefix(name, "Fo")) {
+        const char *output = value ? value : name + strlen("Fo") + (name[2] == ':');
+        command->output = word_matches(output, PATTERNS("*[/\\\\]")) ? NULL : keep(command, output);
+    } else if (word_matches(name, PATTERNS("T[CP]"))) {
+        parser->language = name[1] == 'C' ? "c" : "c++";
+    } else if (word_matches(name, PATTERNS("T[cp]*")) && (value || name[2])) {
+        struct command_parser one = {command, name[1] == 'c' ? "c" : "c++", .compiles = false};
+        take_input(&one, value ? value : name + 2);
+    } else if (strcmp(name, "c") == 0) {
+        parser->compiles = true;
+    } else if (word_matches(name, PATTERNS("[EP]", "EP", "Zs"))) {
+        parser->makes_no_object = true;
+    } else if (!word_matches(name, cl_without_meaning)) {
+        append(command, command->flags, word, value);
+    }
+}
+
+/* Its links, and so what follows /link, are not recorded. */
+static void parse_cl(struct compiler_command *command, const char *const *words)
+{
+    struct command_parser parser = {.command = command};
+    for (bool only_inputs = false; *words && !word_matches(*words, PATTERNS("[-/]link"));) {
+        const char *word = *words++;
+        bool is_option = word_matches(word, PATTERNS("-?*", "/[DI]*", "/F[Io]*", "/T[cp]*")) ||
+                         (word[0] == '/' && word[1] && !word_matches(word, source_names));
+        if (strcmp(word, "--") == 0)
+            only_inputs = true;
+        else if (is_option && !only_inputs)
+            take_cl_option(&parser, word,
+                           *words && word_matches(word + 1, cl_takes_value) ? *words++ : NULL);
+        else if (*word)
+            take_input(&parser, word);
+    }
+    if (parser.compiles && !parser.makes_no_object && command->sources->len)
+        command->mode = COMPILER_COMPILES;
 }
 
 static void parse_linker(struct compiler_command *command, const char *const *words)
@@ -249,21 +368,26 @@ struct compiler_command *compiler_command_parse(const char *const *words)
 {
     struct compiler_command *command = g_new0(struct compiler_command, 1);
     command->sources = ARRAY_OF(struct compiler_source);
+    command->driver = g_ptr_array_new();
+    command->settings = g_ptr_array_new();
     command->flags = g_ptr_array_new();
     command->link_words = g_ptr_array_new();
     command->strings = g_string_chunk_new(1024);
-    words = skip_wrappers(words);
-    command->compiler = keep(command, words[0]);
-    if (words[0] && word_matches(file_name(words[0]), linkers))
-        parse_linker(command, words + 1);
-    else if (words[0])
-        parse_driver(command, words + 1);
+    words = take_driver(command, words);
+    if (!command->compiler)
+        return command;
+    command->is_linker = word_matches(file_name(command->compiler), linkers);
+    command->is_cl = word_matches(file_name(command->compiler), cl_compilers) ||
+                     g_strv_contains(words, "--driver-mode=cl");
+    (command->is_linker ? parse_linker : command->is_cl ? parse_cl : parse_driver)(command, words);
     return command;
 }
 
 void compiler_command_free(struct compiler_command *command)
 {
     g_array_unref(command->sources);
+    g_ptr_array_unref(command->driver);
+    g_ptr_array_unref(command->settings);
     g_ptr_array_unref(command->flags);
     g_ptr_array_unref(command->link_words);
     g_string_chunk_free(command->strings);
@@ -277,5 +401,8 @@ char *compiler_command_output(const struct compiler_command *command,
         return g_strdup(command->output ? command->output : "a.out");
     const char *name = file_name(source->path), *dot = strrchr(name, '.');
     int length = dot ? dot - name : (int)strlen(name);
-    return g_strdup_printf("%.*s.%s", length, name, command->emits_bitcode ? "bc" : "o");
+    return g_strdup_printf("%.*s.%s", length, name,
+                           command->emits_bitcode ? "bc"
+                           : command->is_cl       ? "obj"
+                                                  : "o");
 }

@@ -1,4 +1,4 @@
-/* toolchain/arguments.h: what a gcc or clang command line does. Touches no file. */
+/* toolchain/arguments.h: what a gcc, clang or cl command line does. Touches no file. */
 #ifndef TL_TOOLCHAIN_ARGUMENTS_H
 #define TL_TOOLCHAIN_ARGUMENTS_H
 #include <glib.h>
@@ -19,12 +19,16 @@ struct compiler_source {
 
 typedef struct compiler_command {
     const char *compiler; /* behind ccache and the like; NULL for an empty command */
+    GPtrArray *driver;    /* the words that start it, without ccache and the like */
+    bool is_cl;           /* it takes the options of Microsoft's compiler */
+    bool is_linker;       /* it is ld itself */
     enum compiler_mode mode;
     const char *output;    /* NULL without -o */
     bool reads_stdin;      /* "-" is an input */
     bool emits_bitcode;    /* -emit-llvm */
     GArray *sources;       /* struct compiler_source */
-    GPtrArray *flags;      /* those that bear on the meaning of a source and write no file */
+    GPtrArray *settings;   /* the options that many sources share: target, dialect, code */
+    GPtrArray *flags;      /* the others that bear on the meaning of a source and write no file */
     GPtrArray *link_words; /* the command as the linker would get it, without system files */
     GStringChunk *strings;
 } compiler_command;
@@ -37,6 +41,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(compiler_command, compiler_command_free)
 /* New: the file that the command makes of `source`; of a link, `source` may be NULL. */
 char *compiler_command_output(const struct compiler_command *command,
                               const struct compiler_source *source);
+
+/* False for an option that only chooses warnings, debug info, instrumentation or further outputs.
+ */
+bool flag_has_meaning(const char *flag);
 
 /* Whether `word` matches one of the shell patterns in a list that ends with NULL. */
 bool word_matches(const char *word, const char *const *patterns);

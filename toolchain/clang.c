@@ -2,53 +2,26 @@
 
 #include <string.h>
 
-#include "common/each.h"
 #include "common/error.h"
-#include "common/path.h"
 #include "toolchain/arguments.h"
+#include "toolchain/words.h"
 
+/* clang-format off */
 /* The build's -O level stays, since headers test for it, but no pass runs. Lifetime markers serve
  * only those passes. Unlike -w, -Wno-everything also quiets what gcc takes for a warning and clang
  * for an error. */
 static const char *const index_flags[] = {
-    "-g",
-    "-fno-eliminate-unused-debug-types",
-    "-Xclang",
-    "-disable-llvm-passes",
-    "-Xclang",
-    "-disable-lifetime-markers",
-    "-Wno-everything",
-    "-Qunused-arguments",
-    "-fno-caret-diagnostics",
-    "-fno-color-diagnostics",
-    "-fno-crash-diagnostics",
-    "-MD",
-    "-MF",
-    "-",
-    "-MT",
-    "bitcode",
-    "-emit-llvm",
-    "-c",
-    "-o",
-    NULL,
+    "-g", "-fno-eliminate-unused-debug-types", "-Xclang", "-disable-llvm-passes",
+    "-Xclang", "-disable-lifetime-markers", "-Wno-everything", "-Qunused-arguments",
+    "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fno-crash-diagnostics",
+    "-MD", "-MF", "-", "-MT", "bitcode", "-emit-llvm", NULL,
 };
 
-/* gcc's flags without which types would be laid out differently. */
-static const char *const layout_flags[] = {
-    "-fsso-struct*",
-    "-fplan9-extensions",
-    "-mstructure-size-boundary*",
-    "-m*align-double",
-    "-m*long-double*",
-    "-m*bit-align",
-    "-mabi=*",
-    "-mint*",
-    "-m16",
-    "-m32",
-    "-mx32",
-    "--target=*",
-    NULL,
+/* They change layouts in ways that toolchain/layout_probe.h does not see. */
+static const char *const indispensable_flags[] = {
+    "-fsso-struct*", "-fplan9-extensions", "-fabi-version=1", "--target=*", NULL,
 };
+/* clang-format on */
 
 static const struct {
     const char *variable, *flag;
@@ -60,74 +33,24 @@ static const struct {
 
 enum { OLDEST_CLANG = 14 };
 
-static char *find_program(const char *name, const char *directory)
-{
-    return strchr(name, '/') ? g_canonicalize_filename(name, directory)
-                             : g_find_program_in_path(name);
-}
-
-/* New: the path of `compiler` if it is a clang, even under a name such as cc. */
-static char *as_clang(const char *compiler, const char *directory)
-{
-    g_autofree char *path = find_program(compiler, directory);
-    g_autofree char *target = path ? path_resolve(directory, path) : NULL;
-    if (!path || !g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
-        return NULL;
-    g_autofree char *name =
-        g_path_get_basename(g_str_has_suffix(target, "/ccache") ? path : target);
-    return word_matches(name, PATTERNS("clang", "clang++", "clang-[0-9]*", "clang++-[0-9]*"))
-               ? g_steal_pointer(&path)
-               : NULL;
-}
-
-/* Whether a name such as clang-22, or a folder such as llvm-22, shows that the worker's LLVM could
- * not read this clang's bitcode. */
-static bool is_too_new(const char *clang)
-{
-    g_autofree char *target = path_resolve(NULL, clang);
-    g_autofree char *both = g_strconcat(clang, " ", target, NULL);
-    g_autoptr(GRegex) versioned =
-        g_regex_new("/(?:clang(?:\\+\\+)?|llvm)-(\\d+)(?:[ /]|$)", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *major =
-        g_regex_match(versioned, both, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-    return major && g_ascii_strtoull(major, NULL, 10) > TYPELINK_LLVM_MAJOR;
-}
-
-/* New: the newest clang whose bitcode the worker's LLVM reads. */
-static char *system_clang(void)
-{
-    for (int major = TYPELINK_LLVM_MAJOR; major >= OLDEST_CLANG; major--) {
-        g_autofree char *name = g_strdup_printf("clang-%d", major);
-        char *path = g_find_program_in_path(name);
-        if (path)
-            return path;
-    }
-    return g_strdup("clang");
-}
-
-void clang_stand_in(const char *compiler, const char *directory, GStrvBuilder *arguments)
+const char *clang_chosen(void)
 {
     const char *chosen = g_getenv("TYPELINK_CLANG");
-    g_autofree char *clang = chosen && *chosen ? g_strdup(chosen) : as_clang(compiler, directory);
-    if (clang && !(chosen && *chosen) && is_too_new(clang))
-        g_clear_pointer(&clang, g_free);
-    if (!clang)
-        clang = system_clang();
-    g_strv_builder_add(arguments, clang);
-
-    g_autofree char *name = g_path_get_basename(compiler);
-    if (strstr(name, "++"))
-        g_strv_builder_add(arguments, "--driver-mode=g++");
-    if (word_matches(name, PATTERNS("*-*-gcc*", "*-*-g++*"))) {
-        const char *end = g_strrstr(name, strstr(name, "++") ? "-g++" : "-gcc");
-        g_autofree char *target =
-            g_strdup_printf("--target=%.*s", end ? (int)(end - name) : 0, name);
-        g_strv_builder_add(arguments, target);
-    }
+    return chosen && *chosen ? chosen : NULL;
 }
 
-void clang_search_paths(GStrvBuilder *arguments)
+char *clang_find(void)
+{
+    char *path = clang_chosen() ? g_find_program_in_path(clang_chosen()) : NULL;
+    for (int major = TYPELINK_LLVM_MAJOR; !clang_chosen() && !path && major >= OLDEST_CLANG;
+         major--) {
+        g_autofree char *name = g_strdup_printf("clang-%d", major);
+        path = g_find_program_in_path(name);
+    }
+    return path ? path : g_strdup(clang_chosen() ? clang_chosen() : "clang");
+}
+
+void clang_search_paths(GPtrArray *words)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(search_paths); i++) {
         const char *value = g_getenv(search_paths[i].variable), *flag = search_paths[i].flag;
@@ -135,19 +58,18 @@ void clang_search_paths(GStrvBuilder *arguments)
         for (char **at = folders; *at; at++) {
             const char *folder = **at ? *at : ".";
             if (strcmp(flag, "-I") == 0)
-                g_strv_builder_add_many(arguments, flag, folder, NULL);
+                words_add(words, flag, folder, NULL);
             else
-                g_strv_builder_add_many(arguments, "-Xclang", flag, "-Xclang", folder, NULL);
+                words_add(words, "-Xclang", flag, "-Xclang", folder, NULL);
         }
     }
 }
 
-/* The prerequisites of the one make rule in `text`. */
-static GStrv parse_dependencies(const char *text)
+GStrv clang_dependencies(const char *rule)
 {
     g_autoptr(GStrvBuilder) files = g_strv_builder_new();
     g_autoptr(GString) file = g_string_new(NULL);
-    for (const char *at = text + strcspn(text, " "); *at; at++) {
+    for (const char *at = rule + strcspn(rule, " "); *at; at++) {
         if ((at[0] == '\\' && (at[1] == ' ' || at[1] == '#')) || (at[0] == '$' && at[1] == '$')) {
             g_string_append_c(file, *++at);
         } else if (!g_ascii_isspace(*at) && !g_str_has_prefix(at, "\\\n")) {
@@ -163,84 +85,93 @@ static GStrv parse_dependencies(const char *text)
 /* Whether a complaint about the command line, which has no place in a file, names `flag`. */
 static bool is_refused(const char *flag, const char *line)
 {
-    if (!word_matches(line, PATTERNS("error: *", "clang*: error: *")))
+    if (!word_matches(line, PATTERNS("error: *", "*clang*: error: *")))
         return false;
     g_autofree char *whole = g_strdup_printf("'%s'", flag);
     const char *value = strchr(flag, '=');
-    if (strstr(line, whole) || !value)
+    if (strstr(line, whole) || !value || flag[1] == 'D')
         return strstr(line, whole);
     value++;
     g_autofree char *option = g_strdup_printf("'%.*s'", (int)(value - flag), flag);
-    g_autofree char *processor = g_strdup_printf("CPU '%s'", value);
-    return strstr(line, option) || strstr(line, processor);
+    g_autofree char *quoted_value = g_strdup_printf("'%s'", value);
+    return strstr(line, option) || (flag[1] == 'm' && strstr(line, quoted_value));
 }
 
-static bool drop_refused_flags(GPtrArray *words, guint *count, char **complaints)
+static bool drop_refused_flags(GPtrArray *words, const char *messages)
 {
-    guint before = *count;
+    g_auto(GStrv) complaints = g_strsplit(messages, "\n", 0);
+    guint before = words->len;
     for (guint i = before; --i > 0;) {
         const char *flag = words->pdata[i];
-        if (*flag != '-' || word_matches(flag, layout_flags))
+        if (*flag != '-' || word_matches(flag, indispensable_flags) ||
+            strcmp(words->pdata[i - 1], "-Xclang") == 0)
             continue;
         for (char **line = complaints; *line; line++) {
             if (is_refused(flag, *line)) {
                 g_ptr_array_remove_index(words, i);
-                --*count;
                 break;
             }
         }
     }
-    return *count < before;
+    return words->len < before;
 }
 
-static const char *first_error(char **complaints)
+struct tool_output *clang_run(const char *directory, GPtrArray *words, const char *const *more,
+                              GError **error)
 {
-    for (char **line = complaints; *line; line++)
-        if (strstr(*line, "error: "))
-            return *line;
-    return *complaints && **complaints ? *complaints : "it failed without a message";
-}
-
-static GStrv environment(void)
-{
-    GStrv variables = g_environ_setenv(g_get_environ(), "CCACHE_DISABLE", "1", true);
-    for (size_t i = 0; i < G_N_ELEMENTS(search_paths); i++)
-        variables = g_environ_unsetenv(variables, search_paths[i].variable);
-    return variables;
-}
-
-GStrv clang_compile(const char *directory, char *const *arguments, const char *output,
-                    GError **error)
-{
-    g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(0, NULL, true);
-    for (char *const *word = arguments; *word; word++)
-        g_ptr_array_add(words, *word);
-    guint count = words->len;
-    for (const char *const *flag = index_flags; *flag; flag++)
-        g_ptr_array_add(words, (char *)*flag);
-    g_autofree char *absolute_output = g_canonicalize_filename(output, NULL);
-    g_ptr_array_add(words, absolute_output);
-
-    g_auto(GStrv) variables = environment();
     while (true) {
-        g_autofree char *rule = NULL, *messages = NULL;
+        g_autoptr(GPtrArray) all = words_new((char **)words->pdata);
+        words_add_all(all, (char *const *)more);
         g_autoptr(GError) cause = NULL;
-        int status;
-        if (!g_spawn_sync(directory, (char **)words->pdata, variables, G_SPAWN_SEARCH_PATH, NULL,
-                          NULL, &rule, &messages, &status, &cause)) {
+        g_autoptr(tool_output) output = tool_run(directory, (char **)all->pdata, &cause);
+        if (!output)
             fail(error, ERROR_INPUT, "%s%s", cause->message,
                  cause->code == G_SPAWN_ERROR_CHDIR
                      ? ""
                      : "; install clang " G_STRINGIFY(
                            TYPELINK_LLVM_MAJOR) ", or name one in TYPELINK_CLANG");
-            return NULL;
-        }
-        if (status == 0)
-            return parse_dependencies(rule);
-        g_auto(GStrv) complaints = g_strsplit(messages, "\n", 0);
-        if (!drop_refused_flags(words, &count, complaints)) {
-            fail(error, ERROR_INPUT, "clang cannot compile it: %s", first_error(complaints));
-            return NULL;
-        }
+        if (!output || output->succeeded || !drop_refused_flags(words, output->messages))
+            return g_steal_pointer(&output);
     }
+}
+
+static void explain_failure(const char *messages, GError **error)
+{
+    g_auto(GStrv) lines = g_strsplit(messages, "\n", 0);
+    const char *first = *lines && **lines ? *lines : "it failed without a message";
+    for (guint i = g_strv_length(lines); i-- > 0;)
+        if (strstr(lines[i], "error: "))
+            first = lines[i];
+    fail(error, ERROR_INPUT, "clang cannot compile it: %s", first);
+}
+
+static GPtrArray *output_flags(bool is_cl, const char *output)
+{
+    GPtrArray *flags = words_new(NULL);
+    g_autofree char *absolute = g_canonicalize_filename(output, NULL);
+    for (const char *const *flag = index_flags; *flag; flag++)
+        words_add_printf(flags, "%s%s", is_cl ? "/clang:" : "", *flag);
+    words_add_printf(flags, "%s-o%s", is_cl ? "/clang:" : "", absolute);
+    words_add(flags, "-c", NULL);
+    return flags;
+}
+
+GStrv clang_compile(const char *directory, char *const *arguments, const char *output,
+                    GError **error)
+{
+    const char *const *given = (const char *const *)arguments;
+    g_autoptr(GPtrArray) words = words_new(arguments);
+    g_autoptr(GPtrArray) more = output_flags(g_strv_contains(given, CL_MODE), output);
+    g_autoptr(tool_output) run = clang_run(directory, words, (const char **)more->pdata, error);
+    /* gcc's quadmath.h is of use, but with its folder in the list clang would take its stdatomic.h
+     * too, and fail on that. */
+    if (run && !run->succeeded && strstr(run->messages, "file not found") &&
+        g_strv_contains(given, SPARE_HEADERS_OPTION)) {
+        words_add(more, "-iwithprefix", ".", NULL);
+        tool_output_free(run);
+        run = clang_run(directory, words, (const char **)more->pdata, error);
+    }
+    if (run && !run->succeeded)
+        explain_failure(run->messages, error);
+    return run && run->succeeded ? clang_dependencies(run->text) : NULL;
 }

@@ -1,19 +1,25 @@
-/* toolchain/trouble.h: what `typelink cc` could not do, kept for `status` to show. Each entry
- * is a file in the index's folder, since the trouble may be that no daemon answers. */
+/* toolchain/trouble.h: what was built and could not be indexed. Each entry is a file, since the
+ * trouble may be that no daemon answers: in the index's folder, or beside its socket when that
+ * folder cannot be written. */
 #ifndef TL_TOOLCHAIN_TROUBLE_H
 #define TL_TOOLCHAIN_TROUBLE_H
 #include <glib.h>
+#include <stdbool.h>
 
 struct trouble {
     char *path, *message;
+    char *output; /* NULL in an entry of the first release */
+    char *entry;  /* the file that holds this */
 };
 
-/* Records how the making of `output` from `path` went; a NULL `error` ends an earlier trouble. */
-void trouble_record(const char *index, const char *output, const char *path, const GError *error);
+/* Records how the making of `output` from `path` went; a NULL `message` ends an earlier trouble. */
+void trouble_record(const char *index, const char *output, const char *path, const char *message);
 
-/* A GArray of struct trouble, by path. Those about a file that is gone are left out. */
+/* New: every struct trouble. */
 GArray *trouble_list(const char *index);
 
-/* Ends the troubles at or below `path`, and counts them. */
-guint trouble_forget(const char *index, const char *path);
+void trouble_end(const struct trouble *trouble);
+
+/* Whether its path or its output is `path`, or lies below it. */
+bool trouble_is_within(const struct trouble *trouble, const char *path);
 #endif

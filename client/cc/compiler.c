@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "client/terminal.h"
+#include "toolchain/tool.h"
 
 enum { NOT_RUNNABLE = 126, NOT_FOUND = 127, SIGNAL_BASE = 128 };
 
@@ -26,6 +27,7 @@ static void forward(int number)
 {
     received_signal = number;
     kill(running_compiler, number);
+    tool_stop_all();
 }
 
 static void handle_ending_signals(void (*handler)(int))
@@ -62,7 +64,12 @@ int compiler_wait(pid_t compiler)
     handle_ending_signals(SIG_DFL);
     int status = 0;
     waitpid(compiler, &status, 0);
-    return status == 0 && received_signal ? W_EXITCODE(0, received_signal) : status;
+    return status;
+}
+
+int compiler_interruption(void)
+{
+    return W_EXITCODE(0, received_signal);
 }
 
 int compiler_exit_status(int status)

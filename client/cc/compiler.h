@@ -17,6 +17,9 @@ bool compiler_has_failed(pid_t compiler);
 /* The wait status. */
 int compiler_wait(pid_t compiler);
 
+/* The wait status for a signal that has asked the launcher to end; 0 without one. */
+int compiler_interruption(void);
+
 /* The exit status in a wait status. After a signal, this process dies of the same one. */
 int compiler_exit_status(int status);
 #endif

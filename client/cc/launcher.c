@@ -1,23 +1,29 @@
 #include "client/cc/launcher.h"
 
 #include <string.h>
+#include <unistd.h>
 
+#include "client/cc/cache.h"
 #include "client/cc/compiler.h"
 #include "client/cc/surroundings.h"
 #include "common/each.h"
+#include "common/endpoint.h"
 #include "common/error.h"
 #include "common/path.h"
-#include "toolchain/recipe.h"
+#include "toolchain/driver.h"
 #include "toolchain/trouble.h"
 #include "toolchain/words.h"
 
 /* One source, as clang compiled it. */
 struct shadow {
     const struct compiler_source *source;
-    struct recipe *recipe;
-    char *output, *bitcode, *module;
-    guint64 stamp;
+    char *path, *output;
     bool overwrites;
+    struct recipe *recipe;
+    char *cached; /* the bitcode is one of these two, unless there is an error */
+    scratch_file *compiled;
+    guint64 stamp;
+    char *module;
     GError *error;
 };
 
@@ -31,8 +37,10 @@ struct launch {
 static void shadow_clear(gpointer element)
 {
     struct shadow *shadow = element;
-    recipe_free(shadow->recipe);
-    scratch_file_free(shadow->bitcode);
+    g_clear_pointer(&shadow->recipe, recipe_free);
+    scratch_file_free(shadow->compiled);
+    g_free(shadow->cached);
+    g_free(shadow->path);
     g_free(shadow->output);
     g_free(shadow->module);
     g_clear_error(&shadow->error);
@@ -47,108 +55,156 @@ static char *resolved_output(const struct launch *launch, const struct compiler_
 static void plan_shadows(struct launch *launch)
 {
     EACH(const struct compiler_source, source, launch->command->sources) {
-        struct shadow shadow = {source, recipe_new(launch->command, source, launch->directory),
+        struct shadow shadow = {source, path_resolve(launch->directory, source->path),
                                 .output = resolved_output(launch, source)};
         shadow.overwrites = !path_is_gone(shadow.output);
         g_array_append_val(launch->shadows, shadow);
     }
 }
 
-static cJSON *step_params(const struct launch *launch, const char *output)
+static void make_bitcode(const struct launch *launch, struct shadow *shadow, pid_t compiler)
 {
-    cJSON *params = cJSON_CreateObject();
+    const char *index = launch->session->index;
+    shadow->recipe = recipe_new(launch->command, shadow->source, launch->directory, index);
+    shadow->cached = bitcode_cache_find(index, shadow->recipe, &shadow->stamp);
+    if (!shadow->cached && !compiler_has_failed(compiler))
+        shadow->compiled = recipe_compile(shadow->recipe, &shadow->stamp, &shadow->error);
+}
+
+static cJSON *report(const struct launch *launch, const char *method, cJSON *params,
+                     const char *output, GError **error)
+{
+    const char *source = json_text(params, "source");
+    g_autofree char *paths = g_strconcat(launch->directory, output, source, NULL);
     json_put_text(params, "cwd", launch->directory);
     json_put_text(params, "directory", launch->directory);
     json_put_text(params, "output", output);
     json_put_text(params, "program", launch->program);
-    return params;
+    if (!g_utf8_validate(paths, -1, NULL))
+        fail(error, ERROR_INPUT, "its path, or that of its output, is not UTF-8; rename it");
+    else if (endpoint_is_foreign(launch->session->index)) /* our daemon would be in their way */
+        fail(error, ERROR_DAEMON, "it was built by %s, who does not own the index",
+             g_get_user_name());
+    else
+        return session_call(launch->session, method, params, error);
+    return NULL;
+}
+
+/* A source that clang refuses will be refused again; anything else may pass. */
+static void record_outcome(const struct launch *launch, const char *output, const char *path,
+                           const GError *error)
+{
+    g_autofree char *name = g_path_get_basename(output);
+    g_autofree char *message =
+        !error ? NULL
+        : error_code(error) == ERROR_INPUT
+            ? g_strdup(error->message)
+            : g_strdup_printf("%s; once that is mended, delete %s and build again", error->message,
+                              name);
+    trouble_record(launch->session->index, output, path, message);
 }
 
 static void report_compile(const struct launch *launch, struct shadow *shadow)
 {
-    g_autoptr(cJSON) params = step_params(launch, shadow->output);
+    g_autoptr(cJSON) params = cJSON_CreateObject();
     g_autofree char *stamp = g_strdup_printf("%" G_GINT64_MODIFIER "x", shadow->stamp);
-    json_put_text(params, "source", shadow->recipe->source);
-    json_put_words(params, "arguments", shadow->recipe->arguments);
-    json_put_words(params, "dependencies", shadow->recipe->dependencies);
+    json_put_text(params, "source", shadow->path);
+    json_put_escaped_words(params, "arguments", shadow->recipe->arguments);
+    json_put_escaped_words(params, "dependencies", shadow->recipe->dependencies);
+    json_put_text(params, "doubt", shadow->recipe->doubt);
     json_put_text(params, "stamp", stamp);
-    json_put_text(params, "bitcode", shadow->bitcode);
+    json_put_text(params, "bitcode", shadow->cached ? shadow->cached : shadow->compiled);
     json_put_flag(params, "links", launch->command->mode == COMPILER_LINKS);
     json_put_flag(params, "overwrites", shadow->overwrites);
-    g_autoptr(cJSON) result =
-        session_call(launch->session, "cc.compiled", params, shadow->error ? NULL : &shadow->error);
+    g_autoptr(cJSON) result = report(launch, "cc.compiled", params, shadow->output,
+                                     shadow->error ? NULL : &shadow->error);
     shadow->module = shadow->error ? NULL : g_strdup(json_text(result, "module"));
-    trouble_record(launch->session->index, shadow->output, shadow->recipe->source, shadow->error);
+    record_outcome(launch, shadow->output, shadow->path, shadow->error);
+    if (shadow->module && shadow->compiled)
+        bitcode_cache_keep(launch->session->index, shadow->recipe, shadow->stamp, shadow->compiled);
+    if (shadow->cached && g_error_matches(shadow->error, TL_ERROR, ERROR_INPUT))
+        unlink(shadow->cached); /* damaged, as by a power cut */
 }
 
-static GStrv link_words(const struct launch *launch)
+static GStrv link_words(const struct launch *launch, char *const *of_driver)
 {
-    g_autoptr(GPtrArray) words = g_ptr_array_copy(launch->command->link_words, NULL, NULL);
+    g_autoptr(GPtrArray) given = g_ptr_array_copy(launch->command->link_words, NULL, NULL);
     EACH(const struct shadow, shadow, launch->shadows)
         if (shadow->module)
-            words->pdata[shadow->source->link_word] = shadow->module;
+            given->pdata[shadow->source->link_word] = shadow->module;
+    g_autoptr(GPtrArray) words = words_new(of_driver);
+    EACH_POINTER(const char, word, given)
+        words_add(words, word, NULL);
     const char *variable = g_getenv("LIBRARY_PATH");
     g_auto(GStrv) folders = g_strsplit(variable ? variable : "", ":", 0);
-    for (char **folder = folders; *folder; folder++) {
-        g_ptr_array_add(words, "-L");
-        g_ptr_array_add(words, *folder);
-    }
-    g_ptr_array_add(words, NULL);
+    for (char **folder = folders; *folder; folder++)
+        words_add(words, "-L", *folder, NULL);
     return response_files_expand(launch->directory, (const char *const *)words->pdata);
 }
 
-static void report_link(const struct launch *launch)
+static void report_link(const struct launch *launch, char *const *of_driver)
 {
     g_autofree char *output = resolved_output(launch, NULL);
     if (path_is_gone(output))
         return;
-    g_autoptr(cJSON) params = step_params(launch, output);
-    g_auto(GStrv) words = link_words(launch);
-    json_put_words(params, "words", words);
+    g_autoptr(cJSON) params = cJSON_CreateObject();
+    g_auto(GStrv) words = link_words(launch, of_driver);
+    json_put_escaped_words(params, "words", words);
     g_autoptr(GError) error = NULL;
-    cJSON_Delete(session_call(launch->session, "cc.linked", params, &error));
-    trouble_record(launch->session->index, output, output, error);
+    cJSON_Delete(report(launch, "cc.linked", params, output, &error));
+    record_outcome(launch, output, output, error);
+}
+
+/* The compiler may have finished before the signal came, and its output may stay. */
+static void record_interruption(const struct launch *launch)
+{
+    EACH(const struct shadow, shadow, launch->shadows)
+        if (!path_is_gone(shadow->output))
+            trouble_record(launch->session->index, shadow->output, shadow->path,
+                           "the build was interrupted before this was indexed; compile it again");
 }
 
 /* Returns the compiler's wait status. */
 static int run_both(struct launch *launch, char **words)
 {
+    const struct compiler_command *command = launch->command;
     plan_shadows(launch);
     pid_t compiler = compiler_start(words);
     EACH(struct shadow, shadow, launch->shadows)
-        if (!compiler_has_failed(compiler))
-            shadow->bitcode = recipe_compile(shadow->recipe, &shadow->stamp, &shadow->error);
+        make_bitcode(launch, shadow, compiler);
+    g_auto(GStrv) of_driver =
+        command->mode == COMPILER_LINKS && !command->is_linker
+            ? driver_link_words(command, launch->directory, launch->session->index)
+            : NULL;
     int status = compiler_wait(compiler);
+    if (status == 0 && (status = compiler_interruption()))
+        record_interruption(launch);
     if (status != 0)
         return status;
     EACH(struct shadow, shadow, launch->shadows)
         report_compile(launch, shadow);
-    if (launch->command->mode == COMPILER_LINKS)
-        report_link(launch);
+    if (command->mode == COMPILER_LINKS)
+        report_link(launch, of_driver);
     return status;
-}
-
-/* A build in several folders gets one index, where it was started. */
-static void place_new_index(struct session *session, const char *directory)
-{
-    g_autofree char *here = g_build_filename(directory, ".typelink", NULL);
-    if (session->named || strcmp(session->index, here) != 0 || !path_is_gone(here))
-        return;
-    g_autofree char *root = build_root(directory);
-    g_free(session->index);
-    session->index = g_build_filename(root, ".typelink", NULL);
 }
 
 int launcher_run(struct session *session, const cJSON *params)
 {
     g_auto(GStrv) words = json_words(json_get(params, "command"));
-    g_autofree char *directory = path_resolve(NULL, ".");
+    g_autofree char *directory = realpath(".", NULL);
+    if (!directory || g_getenv(TOOL_VARIABLE))
+        compiler_become(words);
     g_auto(GStrv) expanded = response_files_expand(directory, (const char *const *)words);
     g_autoptr(compiler_command) command = compiler_command_parse((const char *const *)expanded);
     if (command->mode == COMPILER_OTHER || is_probe(command, directory))
         compiler_become(words);
+    if (!session->named) {
+        g_free(session->index);
+        if (!(session->index = index_for_build(directory)))
+            compiler_become(words);
+    }
+    session->is_hurried = true;
 
-    place_new_index(session, directory);
     g_autoptr(GArray) shadows = ARRAY_OF(struct shadow);
     g_array_set_clear_func(shadows, shadow_clear);
     struct launch launch = {session, command, directory, json_text(params, "program"), shadows};

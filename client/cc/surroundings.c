@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "client/session.h"
 #include "common/each.h"
 #include "common/path.h"
 
@@ -71,7 +72,8 @@ bool is_probe(const struct compiler_command *command, const char *directory)
            is_run_by_configure();
 }
 
-char *build_root(const char *directory)
+/* New: the folder of the outermost make or ninja that works at or above `directory`. */
+static char *build_root(const char *directory)
 {
     char *root = g_strdup(directory);
     for (struct process process = {.parent = getppid()}; ascend(&process);) {
@@ -87,4 +89,27 @@ char *build_root(const char *directory)
         }
     }
     return root;
+}
+
+/* A submodule's .git is a file that points into the modules of its parent. */
+static bool is_top_of_work_tree(const char *folder)
+{
+    g_autofree char *git = g_build_filename(folder, ".git", NULL), *pointer = NULL;
+    return g_file_get_contents(git, &pointer, NULL, NULL) ? !strstr(pointer, "/modules/")
+                                                          : !path_is_gone(git);
+}
+
+char *index_for_build(const char *directory)
+{
+    g_autofree char *root = build_root(directory), *nearest = index_above(directory);
+    g_autofree char *home = nearest ? g_path_get_dirname(nearest) : NULL, *folder = g_strdup(root);
+    while (nearest && !path_is_within(home, folder)) {
+        if (is_top_of_work_tree(folder))
+            g_clear_pointer(&nearest, g_free);
+        g_autofree char *inner = folder;
+        folder = g_path_get_dirname(inner);
+    }
+    if (nearest)
+        return path_resolve(NULL, nearest);
+    return strcmp(root, "/") == 0 ? NULL : g_build_filename(root, INDEX_NAME, NULL);
 }

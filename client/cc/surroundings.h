@@ -7,7 +7,7 @@
  * configure; or reads or writes a stream, which cannot be read twice. */
 bool is_probe(const struct compiler_command *command, const char *directory);
 
-/* New: the folder of the outermost make or ninja that works at or above `directory`; without one,
- * `directory`. */
-char *build_root(const char *directory);
+/* New: the index of a build that names none. It is the nearest one within the work tree of the
+ * outermost make or ninja, or else a new one where that works; NULL if that is the root folder. */
+char *index_for_build(const char *directory);
 #endif

@@ -27,7 +27,9 @@ static void print_launcher_problems(const cJSON *launcher)
 {
     int count = json_count(launcher, "problems");
     if (count)
-        print(STYLE_YELLOW, "launcher %d file%s could not be indexed\n", count, plural(count));
+        print(STYLE_YELLOW, "complete no, for %d cause%s\n", count, plural(count));
+    else
+        puts("complete yes");
     const cJSON *problem;
     cJSON_ArrayForEach(problem, json_get(launcher, "problems"))
         printf("  %s: %s\n", short_path(json_text(problem, "path")), json_text(problem, "message"));

@@ -118,28 +118,40 @@ static void print_initializer(const cJSON *initializer)
     end_access(initializer);
 }
 
+/* A source that was built into two layouts has each entry twice, which would read the same. */
+static void print_each_once(const cJSON *entries, void (*print_entry)(const cJSON *))
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const cJSON *entry;
+    cJSON_ArrayForEach(entry, entries) {
+        g_autoptr(cJSON) shown = cJSON_Duplicate(entry, true);
+        cJSON_DeleteItemFromObjectCaseSensitive(shown, "type_id");
+        if (g_hash_table_add(seen, cJSON_PrintUnformatted(shown)))
+            print_entry(entry);
+    }
+}
+
 static void print_accesses(const cJSON *result, G_GNUC_UNUSED const cJSON *params)
 {
     if (!json_count(result, "accesses") && !json_count(result, "initializers"))
         say("no accesses were found");
-    const cJSON *entry;
-    cJSON_ArrayForEach(entry, json_get(result, "accesses"))
-        print_access(entry);
-    cJSON_ArrayForEach(entry, json_get(result, "initializers"))
-        print_initializer(entry);
+    print_each_once(json_get(result, "accesses"), print_access);
+    print_each_once(json_get(result, "initializers"), print_initializer);
+}
+
+static void print_dead_field(const cJSON *field)
+{
+    g_autofree char *state = g_strdelimit(g_strdup(json_text(field, "state")), "-", ' ');
+    print_place(field);
+    print(STYLE_BOLD, "%s.%s", json_text(field, "type"), json_text(field, "field"));
+    printf(" is %s\n", state);
 }
 
 static void print_dead_fields(const cJSON *result, G_GNUC_UNUSED const cJSON *params)
 {
     if (!json_count(result, "fields"))
         say("no dead fields were found");
-    const cJSON *field;
-    cJSON_ArrayForEach(field, json_get(result, "fields")) {
-        g_autofree char *state = g_strdelimit(g_strdup(json_text(field, "state")), "-", ' ');
-        print_place(field);
-        print(STYLE_BOLD, "%s.%s", json_text(field, "type"), json_text(field, "field"));
-        printf(" is %s\n", state);
-    }
+    print_each_once(json_get(result, "fields"), print_dead_field);
 }
 
 static void print_related(const cJSON *result, G_GNUC_UNUSED const cJSON *params)

@@ -17,16 +17,20 @@ static enum side_kind kind_of(const char *path)
 struct diff_side side_at(const char *path, const cJSON *params)
 {
     enum side_kind kind = kind_of(path);
-    return (struct diff_side){kind, path, params,
+    return (struct diff_side){kind,
+                              path,
+                              params,
                               kind == SIDE_NATIVE || json_flag(params, "exported") ||
                                   json_has(params, "headers"),
-                              .notes = cJSON_CreateArray()};
+                              .notes = cJSON_CreateArray(),
+                              .problems = cJSON_CreateArray()};
 }
 
 void side_clear(struct diff_side *side)
 {
     g_clear_pointer(&side->snapshot, snapshot_free);
     cJSON_Delete(side->notes);
+    cJSON_Delete(side->problems);
     g_clear_error(&side->error);
 }
 
@@ -51,20 +55,25 @@ static void fetch(struct diff_side *side, struct session *session)
     g_autoptr(cJSON) asked = cJSON_CreateObject();
     copy_param(asked, side->params, "cwd");
     copy_param(asked, side->params, "headers");
-    if (side->kind != SIDE_NATIVE)
+    if (side->kind != SIDE_NATIVE) {
         copy_param(asked, side->params, "program");
+        copy_param(asked, side->params, "with_libraries");
+    }
+    json_put_flag(asked, "past", side->is_past);
     json_put_flag(asked, "exported", side->exported);
     json_put_flag(asked, "private", side->is_new);
     g_autoptr(cJSON) result = session_call(session, "layouts", asked, &side->error);
     keep_notes(side, result);
+    json_append_copies(side->problems, json_get(result, "problems"));
+    side->is_empty = result && !json_int(result, "modules");
     side->snapshot = result ? snapshot_from_json(json_get(result, "snapshot"), &side->error) : NULL;
 }
 
 /* New: the index that a folder is or holds. A daemon would make one of any folder. */
 static char *index_at(const char *folder, GError **error)
 {
-    g_autofree char *inner = g_build_filename(folder, ".typelink", NULL),
-                    *database = g_build_filename(folder, "index.db", NULL);
+    g_autofree char *inner = g_build_filename(folder, INDEX_NAME, NULL),
+                    *database = g_build_filename(folder, DATABASE_NAME, NULL);
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     if (g_file_test(database, G_FILE_TEST_EXISTS) || (entries && !g_dir_read_name(entries)))
         return g_strdup(folder);

@@ -6,17 +6,21 @@
 #include "client/guard/side.h"
 #include "client/show/describe.h"
 #include "common/error.h"
+#include "common/gate.h"
 #include "common/path.h"
 #include "model/snapshot/diff.h"
 
-static void put_notes(cJSON *result, const struct diff_side *side)
+static void extend_list(cJSON *result, const char *key, const cJSON *elements)
 {
-    const cJSON *note;
-    cJSON_ArrayForEach(note, side->notes) {
-        cJSON *list = json_get(result, "notes");
-        cJSON_AddItemToArray(list ? list : json_put_array(result, "notes"),
-                             cJSON_Duplicate(note, false));
-    }
+    if (elements->child)
+        json_append_copies(
+            json_has(result, key) ? json_get(result, key) : json_put_array(result, key), elements);
+}
+
+static void put_remarks(cJSON *result, const struct diff_side *side)
+{
+    extend_list(result, "notes", side->notes);
+    extend_list(result, "problems", side->problems);
 }
 
 static GString *text_of(const cJSON *result)
@@ -43,6 +47,10 @@ GString *call_snapshot(struct session *session, const cJSON *params, GError **er
     side_read(&side, session);
     if (!has_been_read(&side, error))
         return NULL;
+    if (side.problems->child && !json_flag(params, "allow_incomplete")) {
+        gate_refuse(side.problems, error);
+        return NULL;
+    }
     const char *output = json_text(params, "output");
     /* A pipe, such as /dev/stdout may lead to, has no resolved path. */
     bool is_stream =
@@ -51,7 +59,8 @@ GString *call_snapshot(struct session *session, const cJSON *params, GError **er
     g_autoptr(cJSON) result = snapshot_save(side.snapshot, path, error);
     if (!result)
         return NULL;
-    put_notes(result, &side);
+    put_remarks(result, &side);
+    json_put_flag(result, "complete", !json_has(result, "problems"));
     return text_of(result);
 }
 
@@ -72,6 +81,18 @@ static gpointer read_beside(gpointer side)
     return NULL;
 }
 
+static bool has_modules(const struct diff_side *side, GError **error)
+{
+    if (!side->is_empty)
+        return true;
+    if (side->problems->child && !json_flag(side->params, "allow_incomplete"))
+        return gate_refuse(side->problems, error);
+    gate_refuse_empty(error);
+    if (side->path)
+        g_prefix_error(error, "%s: ", side->path);
+    return false;
+}
+
 /* Files come first, since an exported snapshot decides what the other side must give. */
 static bool read_sides(struct diff_side *old, struct diff_side *new, struct session *session,
                        GError **error)
@@ -86,13 +107,14 @@ static bool read_sides(struct diff_side *old, struct diff_side *new, struct sess
         exported |= sides[i]->snapshot->exports != NULL;
     }
     old->exported = new->exported = exported;
-    new->is_new = true;
+    new->is_new = old->is_past = true;
     GThread *beside = old->kind == SIDE_NATIVE ? g_thread_new("old", read_beside, old) : NULL;
     if (beside || side_read(old, session))
         side_read(new, session);
     if (beside)
         g_thread_join(beside);
-    return has_been_read(old, error) && has_been_read(new, error);
+    return has_been_read(old, error) && has_been_read(new, error) && has_modules(old, error) &&
+           has_modules(new, error);
 }
 
 GString *call_diff(struct session *session, const cJSON *params, GError **error)
@@ -106,8 +128,9 @@ GString *call_diff(struct session *session, const cJSON *params, GError **error)
     g_autoptr(cJSON) result = diff_json(old.snapshot, new.snapshot, options, error);
     if (!result)
         return NULL;
-    put_notes(result, &old);
-    put_notes(result, &new);
+    put_remarks(result, &old);
+    put_remarks(result, &new);
+    json_put_flag(result, "complete", !json_has(result, "problems"));
     return text_of(result);
 }
 

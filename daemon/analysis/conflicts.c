@@ -18,6 +18,13 @@ bool conflict_is_error(const struct conflict *conflict)
     return conflict->cause >= CONFLICT_CROSSES;
 }
 
+void conflict_add_program(struct conflict *conflict, const char *program)
+{
+    GArray *names = conflict->programs;
+    if (program && (!names->len || g_array_index(names, const char *, names->len - 1) != program))
+        g_array_append_val(names, program);
+}
+
 /* Of two target triples. */
 static int compare_processors(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer unused)
 {
@@ -42,7 +49,7 @@ static void add_loose_scopes(struct catalog *catalog, GHashTable *taken, GArray 
         g_array_append_val(modules, module->id);
     }
     for (GTreeNode *node = g_tree_node_first(by_processor); node; node = g_tree_node_next(node)) {
-        struct judged_program scope = {NULL, g_tree_node_value(node)};
+        struct judged_program scope = {.modules = g_tree_node_value(node)};
         id_set_normalize(scope.modules);
         g_array_append_val(scopes, scope);
     }
@@ -56,15 +63,23 @@ static GArray *find_scopes(struct catalog *catalog)
     EACH_POINTER(const char, name, names) {
         gint64 program;
         if (!program_require(catalog->db, name, &program, NULL) ||
-            (catalog->program && program != catalog->program))
+            !program_reaches(catalog->db, catalog->asked, program))
             continue;
         struct judged_program scope = {
-            name, catalog_own_array(catalog, program_module_set(catalog->db, program))};
+            name, catalog_own_array(catalog, program_module_set(catalog->db, program)), NULL};
         EACH(const gint64, module, scope.modules)
             g_hash_table_add(taken, ID_KEY(*module));
         g_array_append_val(scopes, scope);
+        struct judged_program process = {
+            name,
+            catalog_own_array(catalog,
+                              program_module_set(catalog->db, program | PROGRAM_WITH_LIBRARIES)),
+            scope.modules};
+        if (process.modules->len > scope.modules->len)
+            g_array_append_val(scopes, process);
     }
-    add_loose_scopes(catalog, taken, scopes);
+    if (!catalog->program)
+        add_loose_scopes(catalog, taken, scopes);
     return scopes;
 }
 
@@ -168,11 +183,10 @@ static void survey_name(struct conflict_survey *survey, const GPtrArray *types)
     guint first_of_name = survey->conflicts->len;
     EACH(const struct judged_program, scope, survey->scopes) {
         struct conflict found = {name, .variants = variants_in(survey->catalog, types, scope)};
-        if (!found.variants || !conflict_judge(survey->catalog, &found))
+        if (!found.variants || !conflict_judge(survey->catalog, &found, scope->own))
             continue;
         struct conflict *kept = keep(survey, first_of_name, &found);
-        if (scope->program)
-            g_array_append_val(kept->programs, scope->program);
+        conflict_add_program(kept, scope->program);
     }
 }
 

@@ -31,6 +31,10 @@ struct variant {
 struct judged_program {
     const char *program; /* NULL for the modules outside every program */
     GArray *modules;
+    /* Where `modules` also has those of its shared libraries, these are the program's own. Only
+     * what passes between the two counts then, since each side may have private types of any name.
+     */
+    const GArray *own;
 };
 
 struct conflict {
@@ -44,6 +48,9 @@ struct conflict {
 };
 
 bool conflict_is_error(const struct conflict *conflict);
+
+/* In the order of the judged programs; `program` may be NULL. */
+void conflict_add_program(struct conflict *conflict, const char *program);
 
 /* The struct conflict of every name: errors first, then by name. */
 const GArray *catalog_conflicts(struct catalog *catalog);

@@ -17,7 +17,19 @@ struct crossing_search {
     GHashTable *variant_of; /* by module */
     GHashTable *followed;   /* an inline function has a copy in many modules of one variant */
     GArray *crossings;
+    const GArray *own;
 };
+
+bool spans_boundary(struct catalog *catalog, const GArray *own, const struct symbol *symbol,
+                    const struct mention *user, const struct mention *definition)
+{
+    bool user_is_own = id_set_has(own, mention_module(catalog, user)->id);
+    EACH_MENTION(mention, symbol)
+        if (mention_strength(mention) >= STRENGTH_LINKONCE &&
+            id_set_has(own, mention_module(catalog, mention)->id) == user_is_own)
+            return false;
+    return definition->record->visibility != VISIBILITY_HIDDEN;
+}
 
 bool module_defines_main(struct catalog *catalog, gint64 module)
 {
@@ -76,6 +88,7 @@ static void follow_symbol(struct crossing_search *search, const struct carrier *
         /* Two final definitions never meet in one link. */
         if (crossing.user && crossing.user != crossing.definer &&
             !(mention_is_final(mention) && mention_is_final(own)) &&
+            (!search->own || spans_boundary(catalog, search->own, shared, mention, own)) &&
             sees_inside(catalog, carrier, other)) {
             crossing.name = g_string_chunk_insert_const(catalog->strings, crossing.name);
             g_array_append_val(search->crossings, crossing);
@@ -172,14 +185,14 @@ static int compare_crossings(gconstpointer left, gconstpointer right)
     return order ? order : strcmp(a->name, b->name);
 }
 
-GArray *crossings_find(struct catalog *catalog, const GArray *variants)
+GArray *crossings_find(struct catalog *catalog, const GArray *variants, const GArray *own)
 {
     g_autoptr(GHashTable) variant_of = id_table_new(NULL), followed = id_table_new(NULL);
     EACH(struct variant, variant, variants)
         EACH(const gint64, module, variant->modules)
             g_hash_table_insert(variant_of, ID_KEY(*module), variant);
     g_autoptr(GArray) all = ARRAY_OF(struct crossing);
-    struct crossing_search search = {catalog, variant_of, followed, all};
+    struct crossing_search search = {catalog, variant_of, followed, all, own};
     g_autoptr(GPtrArray) carriers = find_carriers(&search, variants);
     EACH_POINTER(const struct carrier, carrier, carriers)
         follow_carrier(&search, carrier);

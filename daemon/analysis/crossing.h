@@ -15,6 +15,12 @@ struct crossing {
 
 bool module_defines_main(struct catalog *catalog, gint64 module);
 
-/* New: one struct crossing for each two of `variants` that meet, in a fixed order. */
-GArray *crossings_find(struct catalog *catalog, const GArray *variants);
+/* Whether `user` gets this definition from across the line between the modules in `own` and all
+ * others: it is exported, and the user's side has none. */
+bool spans_boundary(struct catalog *catalog, const GArray *own, const struct symbol *symbol,
+                    const struct mention *user, const struct mention *definition);
+
+/* New: one struct crossing for each two of `variants` that meet, in a fixed order. With `own`, only
+ * those that span its boundary. */
+GArray *crossings_find(struct catalog *catalog, const GArray *variants, const GArray *own);
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "daemon/analysis/crossing.h"
 #include "daemon/analysis/mismatch.h"
 #include "daemon/catalog/nodes.h"
 #include "model/graph/spelling.h"
@@ -188,11 +189,15 @@ static bool are_linked(struct declaration_survey *survey, const struct symbol *s
                        bool *in_program)
 {
     bool linked = false;
-    for (guint i = 0; i < survey->programs->len; i++)
-        if (is_in(survey->catalog, &g_array_index(survey->programs, struct judged_program, i),
-                  declaration) &&
+    for (guint i = 0; i < survey->programs->len; i++) {
+        const struct judged_program *program =
+            &g_array_index(survey->programs, struct judged_program, i);
+        if (is_in(survey->catalog, program, declaration) &&
+            (!program->own ||
+             spans_boundary(survey->catalog, program->own, symbol, declaration, definition)) &&
             wins_in(survey, i, symbol, definition))
             linked = in_program[i] = true;
+    }
     return linked;
 }
 
@@ -214,11 +219,10 @@ static void survey_definition(struct declaration_survey *survey, const struct sy
     if (!dissents->len)
         return;
     GArray *names = catalog_own_array(survey->catalog, ARRAY_OF(const char *));
-    for (guint i = 0; i < survey->programs->len; i++) {
-        const char *name = g_array_index(survey->programs, struct judged_program, i).program;
-        if (in_program[i] && name)
-            g_array_append_val(names, name);
-    }
+    for (guint i = 0; i < survey->programs->len; i++)
+        if (in_program[i])
+            conflict_add_program(&(struct conflict){.programs = names},
+                                 g_array_index(survey->programs, struct judged_program, i).program);
     add_conflict(survey, symbol, definition, dissents, names);
 }
 

@@ -166,11 +166,11 @@ static bool have_one_layout(const struct trial *trial)
     return true;
 }
 
-static bool find_crossing(struct trial *trial)
+static bool find_crossing(struct trial *trial, const GArray *own)
 {
     if (have_one_layout(trial))
         return false;
-    g_autoptr(GArray) crossings = crossings_find(trial->catalog, trial->conflict->variants);
+    g_autoptr(GArray) crossings = crossings_find(trial->catalog, trial->conflict->variants, own);
     EACH(const struct crossing, crossing, crossings) {
         const struct side *a = side_for(trial, crossing->definer),
                           *b = side_for(trial, crossing->user);
@@ -210,7 +210,7 @@ static void lead_with_pair(const struct trial *trial)
     g_array_prepend_vals(variants, pair, G_N_ELEMENTS(pair));
 }
 
-bool conflict_judge(struct catalog *catalog, struct conflict *conflict)
+bool conflict_judge(struct catalog *catalog, struct conflict *conflict, const GArray *own)
 {
     g_autoptr(GArray) sides = ARRAY_OF(struct side);
     g_array_set_clear_func(sides, side_clear);
@@ -219,8 +219,10 @@ bool conflict_judge(struct catalog *catalog, struct conflict *conflict)
         struct side side = side_of(&trial, variant);
         g_array_append_val(sides, side);
     }
-    if (!find_compiled_twice(&trial) && !find_rule_violation(&trial) && !find_crossing(&trial) &&
-        !find_difference(&trial, INCOMPATIBLE) && !find_difference(&trial, COMPATIBLE))
+    if (own ? !find_crossing(&trial, own)
+            : !find_compiled_twice(&trial) && !find_rule_violation(&trial) &&
+                  !find_crossing(&trial, NULL) && !find_difference(&trial, INCOMPATIBLE) &&
+                  !find_difference(&trial, COMPATIBLE))
         return false;
     GString *words = g_string_new(NULL);
     compare_sides(trial.first, trial.second, words);

@@ -4,8 +4,9 @@
 #include "daemon/analysis/crossing.h"
 
 /* Given the variants of one program, sets the cause, reason and difference, and puts the two
- * variants that they speak of first. False when all have one layout, however it is spelled. */
-bool conflict_judge(struct catalog *catalog, struct conflict *conflict);
+ * variants that they speak of first. False when all have one layout, however it is spelled.
+ * `own` is that of struct judged_program. */
+bool conflict_judge(struct catalog *catalog, struct conflict *conflict, const GArray *own);
 
 bool variant_has_language(struct catalog *catalog, const struct variant *variant,
                           const char *language);

@@ -57,9 +57,18 @@ struct catalog *catalog_open(struct store *store, const char *program, GError **
     };
     if (!program_require(db, program, &opened->program, error))
         return NULL;
+    opened->asked = opened->program;
     if (opened->program)
         opened->scope = catalog_own_array(opened, program_module_set(db, opened->program));
     return g_steal_pointer(&opened);
+}
+
+void catalog_widen(struct catalog *catalog, gint64 reach)
+{
+    if (!catalog->program || !reach)
+        return;
+    catalog->program |= reach;
+    catalog->scope = catalog_own_array(catalog, program_module_set(catalog->db, catalog->program));
 }
 
 void catalog_close(struct catalog *catalog)

@@ -21,7 +21,8 @@ typedef struct catalog {
     struct store *store;
     struct db *db;
     guint64 generation; /* of the store; the snapshot is at least this new */
-    gint64 program;     /* 0 for the whole index */
+    gint64 program;     /* in view; 0 for the whole index */
+    gint64 asked;       /* the same before catalog_widen() */
     GStringChunk *strings;
     struct type_graph *graph; /* owns the nodes that have been read */
 
@@ -36,6 +37,8 @@ typedef struct catalog {
 
 /* `program` may be NULL. Fails with ERROR_NOT_FOUND for an unknown one. */
 struct catalog *catalog_open(struct store *store, const char *program, GError **error);
+/* Before any reading, brings more programs into view, by the bits of store/program.h. */
+void catalog_widen(struct catalog *catalog, gint64 reach);
 void catalog_close(struct catalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(catalog, catalog_close)
 

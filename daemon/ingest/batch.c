@@ -9,11 +9,14 @@
 
 #include "common/each.h"
 #include "common/error.h"
+#include "daemon/ingest/product.h"
 #include "model/tasks.h"
 #include "store/bitcode.h"
+#include "store/doubt.h"
 #include "store/module.h"
 #include "store/recipe.h"
 #include "toolchain/recipe.h"
+#include "toolchain/trouble.h"
 
 /* Each commit makes a segment of the posting index, so modules are written in groups. */
 enum { LARGEST_GROUP = 128 };
@@ -145,6 +148,7 @@ static void run_lane(void *data)
 
         g_autoptr(GError) error = NULL;
         struct input *input = result.input;
+        input->product = product_observe(input->path, input->recipe || input->kept);
         bool compiles = input->recipe && !input->bitcode;
         char *scratch = compiles ? compile_input(batch, input, &error) : NULL;
         const char *file = compiles ? scratch : input->bitcode ? input->bitcode : input->path;
@@ -187,6 +191,9 @@ static bool write_group(struct store *store, GArray *group, struct ingest_report
         }
         if (input->recipe || input->known_content)
             recipe_save(writer, input->path, input->recipe);
+        if (result->facts.content)
+            doubt_set(writer, input->path, DOUBT_OBJECT, NULL);
+        product_save(writer, input->path, input->product);
     }
     if (!store_write_end(store, error))
         return false;
@@ -284,6 +291,9 @@ bool batch_run(struct ingest *ingest, GPtrArray *inputs, const struct job *job,
     uv_mutex_destroy(&batch.lock);
     g_array_unref(batch.results);
     EACH_POINTER(const struct input, input, due) {
+        if (input->recipe && !input->bitcode && (input->refusal || !batch.error))
+            trouble_record(store_folder(ingest->store), input->path, input->recipe->source,
+                           input->refusal);
         if (input->refusal)
             notice_add(report->refused, input->path, input->refusal);
         if (input->warning)

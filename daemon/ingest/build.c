@@ -6,6 +6,8 @@
 #include "daemon/ingest/batch.h"
 #include "daemon/ingest/build.h"
 #include "daemon/ingest/object.h"
+#include "daemon/ingest/product.h"
+#include "store/doubt.h"
 #include "store/module.h"
 #include "store/program.h"
 #include "store/recipe.h"
@@ -51,7 +53,8 @@ static char *make_room(struct store *store, const struct compile_step *step, GEr
         take_over_twin(writer, step->recipe, path);
     struct module outdated;
     if (!step->bitcode && module_by_path(writer, path, strings, &outdated))
-        module_remove(writer, outdated.id);
+        module_withdraw(writer, outdated.id);
+    home_save(writer, store_folder(store));
     return store_write_end(store, error) ? g_steal_pointer(&path) : NULL;
 }
 
@@ -61,12 +64,18 @@ static bool record(struct store *store, const struct compile_step *step, const s
     g_autoptr(build_object) object = step->links ? NULL : object_at(step->output);
     hash_id digest = object ? object_digest(object) : 0;
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1024);
+    struct product product = product_observe(input->path, true);
     struct module module;
     struct db *writer = store_write_begin(store);
     if (module_by_path(writer, input->path, strings, &module) && input->refusal)
-        module_remove(writer, module.id);
+        module_withdraw(writer, module.id);
     else if (module.id && digest)
         object_record(writer, step->output, digest, module.id);
+    g_autofree char *contradiction =
+        step->links ? NULL : product_contradiction(writer, input->path, step->output);
+    doubt_set(writer, input->path, DOUBT_OBJECT, contradiction);
+    product_save(writer, input->path, product);
+    program_fill_gaps(writer, input->path);
     if (program)
         program_append(writer, program_create(writer, program), input->path);
     return store_write_end(store, error) &&

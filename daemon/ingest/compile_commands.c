@@ -77,7 +77,7 @@ static bool gather_entry(struct database *database, const cJSON *entry, GError *
                    "its command does not compile it as C or C++, so it is left out");
         return true;
     }
-    g_autoptr(recipe) made = recipe_new(command, source, directory);
+    g_autoptr(recipe) made = recipe_new(command, source, directory, database->gathering->index);
     const char *output = command->output ? command->output : json_text(entry, "output");
     bool has_object = command->mode == COMPILER_COMPILES && output &&
                       !word_matches(output, PATTERNS("", "-", "/dev/*"));

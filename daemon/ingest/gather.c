@@ -11,6 +11,7 @@
 #include "store/module.h"
 #include "store/program.h"
 #include "store/recipe.h"
+#include "toolchain/trouble.h"
 
 /* A search passes over what it cannot use, where a named file is refused. */
 enum manner { NAMED, SEARCHED };
@@ -230,7 +231,7 @@ static GHashTable *path_set(const GPtrArray *paths)
     return set;
 }
 
-guint container_settle(struct db *writer, const struct container *container)
+guint container_settle(struct db *writer, const char *index, const struct container *container)
 {
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 12);
     g_autoptr(GPtrArray) earlier = container_members(writer, container->path, strings);
@@ -244,11 +245,15 @@ guint container_settle(struct db *writer, const struct container *container)
             program_append(writer, *program, path);
     }
     guint removed = 0;
+    g_autoptr(GArray) troubles = trouble_list(index);
     EACH_POINTER(const char, path, earlier) {
         struct module module;
         if (container->incomplete || g_hash_table_contains(now, path))
             continue;
         container_drop(writer, container->path, path);
+        EACH(const struct trouble, trouble, troubles)
+            if (g_strcmp0(trouble->output, path) == 0)
+                trouble_end(trouble);
         if (!container_shares(writer, container->path, path) &&
             module_by_path(writer, path, strings, &module))
             removed += module_remove(writer, module.id);

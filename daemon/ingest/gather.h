@@ -40,7 +40,7 @@ struct container *gather_container(struct gathering *gathering, const char *path
 
 /* Call once its members are stored. A new member joins the programs that had all the others. One
  * that has left is removed from the index; the result counts those. */
-guint container_settle(struct db *writer, const struct container *container);
+guint container_settle(struct db *writer, const char *index, const struct container *container);
 
 /* The files and archive members that `paths`, which are resolved, stand for: in order, each once.
  * The search of a folder keeps out of `index`. A compilation database, which needs the index to be

@@ -44,12 +44,14 @@ static void record_program(struct db *writer, const char *name, enum program_cha
         program_append(writer, program, input->path);
 }
 
-/* What follows a batch, or is all of a removal. `found`, `doomed` and `program` may be NULL. */
+/* What follows a batch, or is all of a removal. Each pointer may be NULL. */
 struct settlement {
     const struct gathering *found;
     const GArray *doomed;
     const char *program;
     enum program_change change;
+    const GPtrArray *excused; /* paths that the user does without */
+    const GArray *doomed_programs;
 };
 
 static bool settle(struct store *store, struct settlement what, struct ingest_report *report,
@@ -59,10 +61,16 @@ static bool settle(struct store *store, struct settlement what, struct ingest_re
     struct db *writer = store_write_begin(store);
     if (what.found)
         EACH_POINTER(const struct container, container, what.found->containers)
-            removed += container_settle(writer, container);
+            removed += container_settle(writer, store_folder(store), container);
     if (what.doomed)
         EACH(const gint64, module, what.doomed)
             removed += module_remove(writer, *module);
+    if (what.excused)
+        EACH_POINTER(const char, path, what.excused)
+            program_excuse_gaps(writer, path);
+    if (what.doomed_programs)
+        EACH(const gint64, program, what.doomed_programs)
+            program_remove(writer, *program);
     if (removed)
         container_drop_empty(writer);
     if (what.found && what.program)
@@ -93,7 +101,8 @@ bool ingest_add(struct ingest *ingest, const GPtrArray *paths, const char *progr
     EACH_POINTER(const char, path, paths)
         gather_path(found, path);
     return store_read_finish(ingest->store, reader, error) &&
-           run(ingest, (struct settlement){found, NULL, program, change}, job, report, error);
+           run(ingest, (struct settlement){found, .program = program, .change = change}, job,
+               report, error);
 }
 
 /* The index's modules, or a program's, at one moment. */
@@ -142,11 +151,10 @@ static bool select_within(const struct view *view, const char *path, GArray *sel
     return selected->len > before;
 }
 
-static bool has_trouble(const char *index, const char *path)
+static bool has_trouble(const GArray *troubles, const char *path)
 {
-    g_autoptr(GArray) troubles = trouble_list(index);
     EACH(const struct trouble, trouble, troubles)
-        if (path_is_within(trouble->path, path))
+        if (trouble_is_within(trouble, path))
             return true;
     return false;
 }
@@ -154,22 +162,32 @@ static bool has_trouble(const char *index, const char *path)
 bool ingest_remove(struct ingest *ingest, const GPtrArray *paths, const char *program,
                    struct ingest_report *report, GError **error)
 {
-    const char *index = store_folder(ingest->store), *unknown = NULL;
+    const char *unknown = NULL;
+    g_autoptr(GArray) troubles = trouble_list(store_folder(ingest->store));
     g_auto(view) now;
     if (!view_open(&now, ingest->store, program, error))
         return false;
     g_autoptr(GArray) doomed = id_set_new();
     EACH_POINTER(const char, path, paths)
-        if (!unknown && !select_within(&now, path, doomed) && !has_trouble(index, path))
+        if (!unknown && !select_within(&now, path, doomed) && !has_trouble(troubles, path) &&
+            !program_has_gaps_within(now.reader, path))
             unknown = path;
     if (!store_read_finish(ingest->store, now.reader, error))
         return false;
     if (unknown)
         return fail(error, ERROR_NOT_FOUND, "%s is not a module of this %s, so nothing was removed",
                     unknown, program ? "program" : "index");
+    g_autoptr(GPtrArray) excused = g_ptr_array_new();
+    g_ptr_array_extend(excused, (GPtrArray *)paths, NULL, NULL);
     EACH_POINTER(const char, path, paths)
-        trouble_forget(index, path);
-    return run(ingest, (struct settlement){.doomed = doomed}, NULL, report, error);
+        EACH(const struct trouble, trouble, troubles) {
+            if (!trouble_is_within(trouble, path))
+                continue;
+            trouble_end(trouble);
+            g_ptr_array_add(excused, trouble->output ? trouble->output : trouble->path);
+        }
+    return run(ingest, (struct settlement){.doomed = doomed, .excused = excused}, NULL, report,
+               error);
 }
 
 static bool input_is_gone(const char *path, const struct recipe *recipe)
@@ -196,8 +214,48 @@ static GHashTable *regather_containers(const struct view *view, struct gathering
     return members;
 }
 
-static void plan_refresh(const struct view *view, struct gathering *found, GArray *doomed)
+static bool folder_is_gone(const char *path)
 {
+    g_autofree char *folder = g_path_get_dirname(path);
+    return path_is_gone(folder);
+}
+
+/* New: the set of the launcher's modules whose build folder has been deleted. One that was made in
+ * a scratch folder lives on in its programs. */
+static GArray *find_deleted_builds(const struct view *view, GArray *doomed_programs)
+{
+    g_autoptr(GArray) links = program_links(view->reader, 0, view->strings), alive = id_set_new();
+    EACH(const struct recorded_link, link, links) {
+        g_autoptr(GArray) own = program_module_set(view->reader, link->program);
+        if (!folder_is_gone(link->output))
+            g_array_append_vals(alive, own->data, own->len);
+        else if (program_reaches(view->reader, view->program, link->program))
+            g_array_append_val(doomed_programs, link->program);
+    }
+    id_set_normalize(alive);
+    GArray *deleted = id_set_new();
+    g_autoptr(GArray) modules = tracked_modules(view->reader, view->strings);
+    EACH(const struct tracked_module, module, modules)
+        if (module->origin == ORIGIN_LAUNCHER && folder_is_gone(module->path) &&
+            !id_set_has(alive, module->id))
+            g_array_append_val(deleted, module->id);
+    id_set_normalize(deleted);
+    return deleted;
+}
+
+/* A database's come back with its next compile. */
+static void end_troubles_of_deleted_builds(const char *index)
+{
+    g_autoptr(GArray) troubles = trouble_list(index);
+    EACH(const struct trouble, trouble, troubles)
+        if (path_is_gone(trouble->path) || (trouble->output && folder_is_gone(trouble->output)))
+            trouble_end(trouble);
+}
+
+static void plan_refresh(const struct view *view, struct gathering *found, GArray *doomed,
+                         GArray *doomed_programs)
+{
+    g_autoptr(GArray) deleted = find_deleted_builds(view, doomed_programs);
     g_autoptr(GHashTable) members = regather_containers(view, found);
     g_autoptr(GHashTable) in_view = g_hash_table_new(g_str_hash, g_str_equal);
     EACH(struct module, module, view->modules) {
@@ -208,7 +266,8 @@ static void plan_refresh(const struct view *view, struct gathering *found, GArra
     for (guint i = found->inputs->len; i-- > 0;) {
         const struct input *input = found->inputs->pdata[i];
         const struct module *module = g_hash_table_lookup(in_view, input->path);
-        bool gone = input_is_gone(input->path, input->recipe);
+        bool gone = input_is_gone(input->path, input->recipe) ||
+                    (module && id_set_has(deleted, module->id));
         if (gone && module)
             g_array_append_val(doomed, module->id);
         if (gone || (!module && g_hash_table_contains(members, input->path)))
@@ -223,8 +282,11 @@ bool ingest_refresh(struct ingest *ingest, const char *program, const struct job
     if (!view_open(&now, ingest->store, program, error))
         return false;
     g_autoptr(gathering) found = gathering_new(store_folder(ingest->store), now.reader, report);
-    g_autoptr(GArray) doomed = id_set_new();
-    plan_refresh(&now, found, doomed);
+    g_autoptr(GArray) doomed = id_set_new(), programs = ARRAY_OF(gint64);
+    plan_refresh(&now, found, doomed, programs);
+    if (!program)
+        end_troubles_of_deleted_builds(store_folder(ingest->store));
     return store_read_finish(ingest->store, now.reader, error) &&
-           run(ingest, (struct settlement){found, .doomed = doomed}, job, report, error);
+           run(ingest, (struct settlement){found, .doomed = doomed, .doomed_programs = programs},
+               job, report, error);
 }

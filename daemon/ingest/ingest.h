@@ -22,7 +22,7 @@ bool ingest_add(struct ingest *ingest, const GPtrArray *paths, const char *progr
                 GError **error);
 
 /* Removes nothing, with ERROR_NOT_FOUND, unless each path is or holds a module, a module's source,
- * or a trouble of the launcher's. */
+ * a trouble, or a gap in a link. */
 bool ingest_remove(struct ingest *ingest, const GPtrArray *paths, const char *program,
                    struct ingest_report *report, GError **error);
 

@@ -52,14 +52,17 @@ static void notice_clear(gpointer element)
     g_free(notice->message);
 }
 
+GArray *notices_new(void)
+{
+    GArray *notices = ARRAY_OF(struct notice);
+    g_array_set_clear_func(notices, notice_clear);
+    return notices;
+}
+
 struct ingest_report *ingest_report_new(void)
 {
-    struct ingest_report *report = g_new0(struct ingest_report, 1);
-    report->refused = ARRAY_OF(struct notice);
-    report->warnings = ARRAY_OF(struct notice);
-    g_array_set_clear_func(report->refused, notice_clear);
-    g_array_set_clear_func(report->warnings, notice_clear);
-    return report;
+    struct ingest_report report = {.refused = notices_new(), .warnings = notices_new()};
+    return g_memdup2(&report, sizeof report);
 }
 
 void ingest_report_free(struct ingest_report *report)

@@ -5,6 +5,7 @@
 
 #include "model/id.h"
 #include "store/module.h"
+#include "store/product.h"
 #include "toolchain/recipe.h"
 
 /* One module to be, and what became of it. */
@@ -13,7 +14,8 @@ struct input {
     struct recipe *recipe; /* NULL unless it is compiled from source */
     char *bitcode;         /* where the launcher has compiled the recipe to, or NULL */
     hash_id stamp;
-    char *known_content; /* what the index has for this path; NULL when it is new */
+    struct product product; /* from before it is read */
+    char *known_content;    /* what the index has for this path; NULL when it is new */
     /* For an upgrade, which scans this module's kept bitcode instead. The input owns neither. */
     const struct module *kept;
     const GPtrArray *former_paths;
@@ -43,6 +45,8 @@ struct ingest_report *ingest_report_new(void);
 void ingest_report_free(struct ingest_report *report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ingest_report, ingest_report_free)
 
-/* Copies both strings into `notices`, one of the report's lists. */
+/* An empty GArray that owns its struct notice. */
+GArray *notices_new(void);
+/* Copies both strings. */
 void notice_add(GArray *notices, const char *path, const char *message);
 #endif

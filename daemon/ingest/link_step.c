@@ -27,6 +27,11 @@ static void record_program(struct db *writer, const char *name, const struct lin
     gint64 program =
         name ? program_create(writer, name) : program_for_output(writer, options->output);
     module_list(writer, program, strings, before);
+    g_autoptr(GArray) missed = program_missing_inputs(writer, program, strings);
+    g_autoptr(GHashTable) excused = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH(const struct missing_input, input, missed)
+        if (!input->is_gap)
+            g_hash_table_add(excused, (char *)input->path);
     program_empty(writer, program);
     program_set_link(writer, program, options);
     EACH(const struct link_input, input, inputs) {
@@ -38,9 +43,9 @@ static void record_program(struct db *writer, const char *name, const struct lin
             else
                 complete = false;
         }
+        bool is_gap = input->is_gap && !g_hash_table_contains(excused, input->path);
         if (!complete)
-            program_append_missing(writer, program,
-                                   (struct missing_input){input->path, input->is_gap});
+            program_append_missing(writer, program, (struct missing_input){input->path, is_gap});
     }
     remove_dropped_sources(writer, options->output, before, program);
 }

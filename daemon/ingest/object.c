@@ -13,7 +13,7 @@ hash_id object_digest(const struct build_object *object)
     return fd < 0 ? 0 : id_add_number(ID_FILE, span_hash(content));
 }
 
-static bool is_current(struct db *reader, gint64 id)
+bool recipe_is_current(struct db *reader, gint64 id)
 {
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1024);
     struct module module;
@@ -32,7 +32,7 @@ GArray *object_known_modules(struct db *reader, const struct build_object *objec
     g_array_unref(modules);
     modules = object_modules_at(reader, object->path);
     EACH(const gint64, module, modules)
-        if (*module && !is_current(reader, *module))
+        if (*module && !recipe_is_current(reader, *module))
             return g_array_set_size(modules, 0);
     return modules;
 }

@@ -6,6 +6,7 @@
 #include "model/tasks.h"
 #include "store/bitcode.h"
 #include "store/program.h"
+#include "store/recipe.h"
 
 /* Raise it whenever the same modules come to give other bytes. */
 #define LINK_VERSION TYPELINK_VERSION "/1"
@@ -93,6 +94,37 @@ static char *run_key(const struct plan *plan, const struct run *run)
     return take_key(description);
 }
 
+static bool clash(struct db *db, const struct module *a, const struct module *b)
+{
+    g_autoptr(GArray) pair =
+        g_array_append_vals(g_array_append_vals(ARRAY_OF(struct module), a, 1), b, 1);
+    g_autoptr(symbol_table) table = module_symbols(db, pair);
+    EACH(const struct symbol, symbol, table->symbols)
+        if (symbol_is_duplicate(symbol))
+            return true;
+    return false;
+}
+
+/* No link takes both objects of a source that was built twice, as by libtool or in two folders. */
+static void drop_twins(struct db *db, GArray *modules)
+{
+    g_autoptr(GArray) repeated = recipe_modules_of_repeated_sources(db);
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
+    guint kept = 0;
+    EACH(const struct module, module, modules) {
+        bool may_be_twin = module->source && id_set_has(repeated, module->id);
+        const struct module *first =
+            may_be_twin ? g_hash_table_lookup(firsts, module->source) : NULL;
+        if (first && clash(db, first, module))
+            continue;
+        struct module *place = &g_array_index(modules, struct module, kept++);
+        *place = *module;
+        if (may_be_twin && !first)
+            g_hash_table_insert(firsts, (char *)place->source, place);
+    }
+    g_array_set_size(modules, kept);
+}
+
 struct plan *plan_new(struct db *db, const char *index, const char *program, GError **error)
 {
     gint64 number;
@@ -105,6 +137,8 @@ struct plan *plan_new(struct db *db, const char *index, const char *program, GEr
     made->modules = ARRAY_OF(struct module);
     made->runs = ARRAY_OF(struct run);
     module_list(db, number, made->strings, made->modules);
+    if (!number)
+        drop_twins(db, made->modules);
     if (!db_check(db, error))
         return NULL;
     EACH(const struct module, module, made->modules)

@@ -3,7 +3,6 @@
 
 #include "daemon/query/methods.h"
 #include "daemon/query/objects.h"
-#include "toolchain/trouble.h"
 
 cJSON *answer_add(struct request *request, GError **error)
 {
@@ -85,17 +84,6 @@ static guint count_types(struct catalog *catalog)
     return count;
 }
 
-static void put_launcher_problems(cJSON *result, const char *index)
-{
-    cJSON *problems = json_put_array(json_put_object(result, "launcher"), "problems");
-    g_autoptr(GArray) troubles = trouble_list(index);
-    EACH(const struct trouble, trouble, troubles) {
-        cJSON *problem = json_push_object(problems);
-        json_put_text(problem, "path", trouble->path);
-        json_put_text(problem, "message", trouble->message);
-    }
-}
-
 cJSON *answer_status(struct request *request, G_GNUC_UNUSED GError **error)
 {
     static const char *const states[] = {"none", "running", "done", "failed"};
@@ -112,7 +100,8 @@ cJSON *answer_status(struct request *request, G_GNUC_UNUSED GError **error)
         link, "state",
         states[linker_state(request->services->linker, request_program(request), &message)]);
     json_put_text(link, "message", message);
-    put_launcher_problems(result, store_folder(request->services->store));
+    json_put_flag(result, "complete", !request->causes->len);
+    json_put(json_put_object(result, "launcher"), "problems", problems_json(request));
     result_note_missing_debug_info(request, result);
     return result;
 }

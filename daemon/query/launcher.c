@@ -8,8 +8,9 @@
 static struct recipe *read_recipe(const struct request *request, GError **error)
 {
     g_autoptr(recipe) given = g_new0(struct recipe, 1);
-    given->arguments = json_words(json_get(request->params, "arguments"));
-    given->dependencies = json_words(json_get(request->params, "dependencies"));
+    given->arguments = json_escaped_words(json_get(request->params, "arguments"));
+    given->dependencies = json_escaped_words(json_get(request->params, "dependencies"));
+    given->doubt = g_strdup(json_text(request->params, "doubt"));
     bool valid = (*given->arguments || fail(error, ERROR_INVALID_PARAMS, "'arguments' is empty")) &&
                  (given->source = request_path(request, "source", error)) &&
                  (given->directory = request_path(request, "directory", error));
@@ -49,7 +50,7 @@ cJSON *answer_linked(struct request *request, GError **error)
     g_autofree char *directory = output ? request_path(request, "directory", error) : NULL;
     if (!directory)
         return NULL;
-    g_auto(GStrv) words = json_words(json_get(request->params, "words"));
+    g_auto(GStrv) words = json_escaped_words(json_get(request->params, "words"));
     struct link_step step = {output, directory, (const char *const *)words};
     request->changed = true;
     return ingest_link_step(request->services->ingest, step, request_program(request),

@@ -5,46 +5,47 @@
 #include "common/error.h"
 #include "daemon/ingest/upgrade.h"
 #include "daemon/query/methods.h"
+#include "store/program.h"
 
 const struct method methods[] = {
-    {"add", answer_add, METHOD_WRITES},
-    {"remove", answer_remove, METHOD_WRITES},
-    {"refresh", answer_refresh, METHOD_WRITES},
-    {"modules", answer_modules, METHOD_READS},
-    {"status", answer_status, METHOD_READS},
-    {"cc.compiled", answer_compiled, METHOD_WRITES},
-    {"cc.linked", answer_linked, METHOD_WRITES},
-    {"types", answer_types, METHOD_READS},
-    {"show", answer_show, METHOD_READS},
-    {"where", answer_where, METHOD_READS},
-    {"ir-types", answer_ir_types, METHOD_READS},
-    {"uses", answer_uses, METHOD_READS},
-    {"accesses", answer_accesses, METHOD_READS},
-    {"dead-fields", answer_dead_fields, METHOD_READS},
-    {"related", answer_related, METHOD_READS},
-    {"conflicts", answer_conflicts, METHOD_READS},
-    {"snapshot", answer_snapshot, METHOD_READS},
-    {"layouts", answer_layouts, METHOD_READS},
-    {"diff", answer_diff, METHOD_READS},
-    {"sql", answer_sql, METHOD_READS},
-    {"link", answer_link, METHOD_BARE},
-    {"symbols", answer_symbols, METHOD_READS},
-    {"program.set", answer_program_set, METHOD_WRITES},
-    {"program.list", answer_program_list, METHOD_READS},
-    {"program.remove", answer_program_remove, METHOD_WRITES},
-    {"global", answer_global, METHOD_BARE},
-    {"verify", answer_verify, METHOD_BARE},
-    {"opcodes", answer_opcodes, METHOD_BARE},
-    {"graph", answer_graph, METHOD_READS},
-    {"report", answer_report, METHOD_READS},
-    {"type-names", answer_type_names, METHOD_READS},
-    {"editor/lookup", answer_lookup, METHOD_READS},
-    {"editor/defined", answer_defined, METHOD_READS},
-    {"editor/accesses", answer_line_accesses, METHOD_READS},
-    {"editor/owner", answer_owner, METHOD_READS},
-    {"editor/counts", answer_counts, METHOD_READS},
-    {"editor/search", answer_search, METHOD_READS},
-    {"editor/revision", answer_revision, METHOD_READS},
+    {"add", answer_add, METHOD_WRITES, 0},
+    {"remove", answer_remove, METHOD_WRITES, 0},
+    {"refresh", answer_refresh, METHOD_WRITES, 0},
+    {"modules", answer_modules, METHOD_READS, 0},
+    {"status", answer_status, METHOD_READS, 0},
+    {"cc.compiled", answer_compiled, METHOD_WRITES, METHOD_NEEDS_NO_SURVEY},
+    {"cc.linked", answer_linked, METHOD_WRITES, METHOD_NEEDS_NO_SURVEY},
+    {"types", answer_types, METHOD_READS, 0},
+    {"show", answer_show, METHOD_READS, 0},
+    {"where", answer_where, METHOD_READS, 0},
+    {"ir-types", answer_ir_types, METHOD_READS, 0},
+    {"uses", answer_uses, METHOD_READS, 0},
+    {"accesses", answer_accesses, METHOD_READS, 0},
+    {"dead-fields", answer_dead_fields, METHOD_READS, METHOD_SEES_LIBRARIES | METHOD_SEES_USERS},
+    {"related", answer_related, METHOD_READS, 0},
+    {"conflicts", answer_conflicts, METHOD_READS, METHOD_GATES | METHOD_SEES_LIBRARIES},
+    {"snapshot", answer_snapshot, METHOD_READS, METHOD_GATES},
+    {"layouts", answer_layouts, METHOD_READS, METHOD_GATES},
+    {"diff", answer_diff, METHOD_READS, METHOD_GATES},
+    {"sql", answer_sql, METHOD_READS, 0},
+    {"link", answer_link, METHOD_BARE, 0},
+    {"symbols", answer_symbols, METHOD_READS, 0},
+    {"program.set", answer_program_set, METHOD_WRITES, 0},
+    {"program.list", answer_program_list, METHOD_READS, 0},
+    {"program.remove", answer_program_remove, METHOD_WRITES, 0},
+    {"global", answer_global, METHOD_BARE, 0},
+    {"verify", answer_verify, METHOD_BARE, 0},
+    {"opcodes", answer_opcodes, METHOD_BARE, 0},
+    {"graph", answer_graph, METHOD_READS, 0},
+    {"report", answer_report, METHOD_READS, 0},
+    {"type-names", answer_type_names, METHOD_READS, METHOD_NEEDS_NO_SURVEY},
+    {"editor/lookup", answer_lookup, METHOD_READS, METHOD_NEEDS_NO_SURVEY},
+    {"editor/defined", answer_defined, METHOD_READS, METHOD_NEEDS_NO_SURVEY},
+    {"editor/accesses", answer_line_accesses, METHOD_READS, METHOD_NEEDS_NO_SURVEY},
+    {"editor/owner", answer_owner, METHOD_READS, METHOD_NEEDS_NO_SURVEY},
+    {"editor/counts", answer_counts, METHOD_READS, METHOD_NEEDS_NO_SURVEY},
+    {"editor/search", answer_search, METHOD_READS, METHOD_NEEDS_NO_SURVEY},
+    {"editor/revision", answer_revision, METHOD_READS, METHOD_NEEDS_NO_SURVEY},
     {0},
 };
 
@@ -62,6 +63,8 @@ static cJSON *answer_reading(struct request *request, const struct method *metho
         catalog_open(request->services->store, request_program(request), error);
     if (!view)
         return NULL;
+    catalog_widen(view, (method->traits & METHOD_SEES_LIBRARIES ? PROGRAM_WITH_LIBRARIES : 0) |
+                            (method->traits & METHOD_SEES_USERS ? PROGRAM_WITH_USERS : 0));
     request->catalog = view;
     g_autoptr(GError) refusal = NULL;
     g_autoptr(cJSON) result = method->answer(request, &refusal);
@@ -94,21 +97,70 @@ static cJSON *answer(struct request *request, const struct method *method, GErro
     }
 }
 
+static bool survey(struct request *request, const struct method *method, GError **error)
+{
+    struct completeness *completeness = request->services->completeness;
+    enum look look = json_flag(request->params, "past") ? LOOK_NEVER
+                     : method->traits & METHOD_GATES || method->answer == answer_status
+                         ? LOOK_NOW
+                         : LOOK_LATELY;
+    request->causes =
+        completeness && !(method->traits & METHOD_NEEDS_NO_SURVEY)
+            ? completeness_causes(completeness, request->program, look, &request->changed, error)
+            : notices_new();
+    return request->causes;
+}
+
+static void note_incompleteness(const struct request *request, const struct method *method,
+                                cJSON *result)
+{
+    guint count = request->causes->len;
+    if (method->traits & METHOD_GATES && !json_has(result, "complete"))
+        json_put_flag(result, "complete", !count);
+    if (!count || json_flag(result, "complete") || method->answer == answer_status)
+        return;
+    if (method->traits & METHOD_GATES)
+        json_put(result, "problems", problems_json(request));
+    result_note(result, "the index is incomplete, because of %s%s; 'typelink status' says why",
+                g_array_index(request->causes, struct notice, 0).path,
+                count > 1 ? " and more" : "");
+}
+
+/* A change is surveyed once it is made, and is not undone by a failure of that. */
+static cJSON *answer_surveyed(struct request *request, const struct method *method, GError **error)
+{
+    bool writes = method->kind == METHOD_WRITES;
+    if (!writes && !survey(request, method, error))
+        return NULL;
+    cJSON *result = answer(request, method, error);
+    if (result && (!writes || survey(request, method, NULL)))
+        note_incompleteness(request, method, result);
+    g_clear_pointer(&request->causes, g_array_unref);
+    return result;
+}
+
 cJSON *request_answer(struct request *request, const char *name, GError **error)
 {
     const struct method *method = method_find(name);
+    const struct services *services = request->services;
     if (!method) {
         fail(error, ERROR_NO_METHOD, "there is no method '%s'", name);
         return NULL;
     }
     if (!command_check_params(command_find(name), request->params, error))
         return NULL;
-    struct upgrade *upgrade = request->services->upgrade;
-    bool upgrades = store_needs_upgrade(request->services->store);
-    if (upgrade && !upgrade_await(upgrade, &request->job, error))
+    bool upgrades = store_needs_upgrade(services->store);
+    if (services->upgrade && !upgrade_await(services->upgrade, &request->job, error))
         return NULL;
-    cJSON *result = answer(request, method, error);
-    if (result && (upgrades || strcmp(name, "status") == 0))
+    bool moved = services->completeness && !json_flag(request->params, "past") &&
+                 completeness_settle_in(services->completeness);
+    bool widens = json_flag(request->params, "with_libraries") && method->kind != METHOD_WRITES;
+    request->program = g_strconcat(json_text(request->params, "program"),
+                                   widens ? WITH_LIBRARIES_SUFFIX : "", NULL);
+    cJSON *result = answer_surveyed(request, method, error);
+    g_clear_pointer(&request->program, g_free);
+    request->changed |= moved;
+    if (result && (upgrades || method->answer == answer_status))
         result_note_outdated(request, result);
     return result;
 }

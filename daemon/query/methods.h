@@ -12,10 +12,19 @@ enum method_kind {
     METHOD_BARE,
 };
 
+enum method_trait {
+    /* It looks at the build's files anew, and its result has `complete` and `problems`. */
+    METHOD_GATES = 1 << 0,
+    METHOD_NEEDS_NO_SURVEY = 1 << 1, /* it is asked at every step of a build or an editor */
+    METHOD_SEES_LIBRARIES = 1 << 2,
+    METHOD_SEES_USERS = 1 << 3,
+};
+
 struct method {
     const char *name;
     method_answer *answer;
     enum method_kind kind;
+    unsigned traits;
 };
 
 /* It ends with a NULL name. */

@@ -10,7 +10,7 @@
 
 const char *request_program(const struct request *request)
 {
-    return json_text(request->params, "program");
+    return request->program;
 }
 
 static bool is_anchored(const struct request *request, const char *path, GError **error)
@@ -152,6 +152,17 @@ void result_note_missing_debug_info(struct request *request, cJSON *result)
                     "%" G_GINT64_FORMAT " %s no debug info, so source names, fields and locations "
                     "are missing there; compile with -g",
                     count, count == 1 ? "module has" : "modules have");
+}
+
+cJSON *problems_json(const struct request *request)
+{
+    cJSON *problems = cJSON_CreateArray();
+    EACH(const struct notice, cause, request->causes) {
+        cJSON *problem = json_push_object(problems);
+        json_put_text(problem, "path", cause->path);
+        json_put_text(problem, "message", cause->message);
+    }
+    return problems;
 }
 
 void result_note_outdated(struct request *request, cJSON *result)

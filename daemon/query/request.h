@@ -4,6 +4,7 @@
 #define TL_DAEMON_QUERY_REQUEST_H
 #include "common/json.h"
 #include "daemon/catalog/type.h"
+#include "daemon/ingest/completeness.h"
 #include "daemon/ingest/ingest.h"
 #include "daemon/link/linker.h"
 
@@ -13,6 +14,7 @@ struct services {
     struct ingest *ingest;
     struct upgrade *upgrade; /* may be NULL */
     struct linker *linker;
+    struct completeness *completeness; /* may be NULL */
     const char *socket;
 };
 
@@ -21,6 +23,8 @@ struct request {
     const struct services *services;
     struct job job;
     struct catalog *catalog; /* of `program`; open unless the method is METHOD_WRITES or _BARE */
+    char *program;           /* as request_program() gives it */
+    GArray *causes;          /* struct notice: why the index is incomplete; NULL if not asked */
     void *shared;            /* what a method has for its entry maker */
     cJSON *error_data;       /* a failing method may set it */
     bool changed;            /* a METHOD_WRITES method sets it when subscribers should hear */
@@ -29,6 +33,7 @@ struct request {
 /* Checks the parameters and runs the method. Returns the result, or NULL and `error`. */
 cJSON *request_answer(struct request *request, const char *method, GError **error);
 
+/* The parameter `program`, with WITH_LIBRARIES_SUFFIX if that is asked for; or NULL. */
 const char *request_program(const struct request *request);
 
 /* New: the resolved path in a parameter, or paths with "@FILE" expanded. A relative one needs the
@@ -69,6 +74,9 @@ void result_note_inferred(cJSON *result, enum precision precision);
 
 /* Adds the note that some modules in view have no debug info, if so. */
 void result_note_missing_debug_info(struct request *request, cJSON *result);
+
+/* New: the causes as a list of {path, message}. */
+cJSON *problems_json(const struct request *request);
 
 /* Adds a note for each module that an upgrade could not scan again. */
 void result_note_outdated(struct request *request, cJSON *result);

@@ -5,6 +5,7 @@
 
 #include "common/each.h"
 #include "common/error.h"
+#include "common/gate.h"
 #include "daemon/analysis/interface.h"
 #include "daemon/analysis/outline.h"
 #include "model/snapshot/diff.h"
@@ -84,6 +85,11 @@ cJSON *answer_snapshot(struct request *request, GError **error)
         refuse_native(json_text(request->params, "file"), error);
         return NULL;
     }
+    if (request->causes->len && !json_flag(request->params, "allow_incomplete")) {
+        request->error_data = cJSON_CreateObject();
+        gate_refuse(json_put(request->error_data, "problems", problems_json(request)), error);
+        return NULL;
+    }
     struct snapshot_order order = order_of(request);
     g_autofree char *path = request_path(request, "output", error);
     g_autoptr(snapshot) taken = path ? take_snapshot(request, order, error) : NULL;
@@ -101,6 +107,7 @@ cJSON *answer_layouts(struct request *request, GError **error)
         return NULL;
     cJSON *result = cJSON_CreateObject();
     json_put(result, "snapshot", snapshot_json(taken));
+    json_put_int(result, "modules", catalog_modules(request->catalog)->len);
     put_notes(request, result, order);
     return result;
 }
@@ -142,6 +149,10 @@ cJSON *answer_diff(struct request *request, GError **error)
     struct snapshot_order order = order_of(request);
     order.exported |= (before && before->exports) || (after && after->exports);
     bool sees_index = !before || !after;
+    if (sees_index && !catalog_modules(request->catalog)->len) {
+        gate_refuse_empty(error);
+        return NULL;
+    }
     before = before ? before : take_snapshot(request, order, error);
     order.keeps_private = true;
     if (before && !after)
@@ -150,5 +161,7 @@ cJSON *answer_diff(struct request *request, GError **error)
     cJSON *result = before && after ? diff_json(before, after, options, error) : NULL;
     if (result && sees_index)
         put_notes(request, result, order);
+    else if (result)
+        json_put_flag(result, "complete", true);
     return result;
 }

@@ -6,6 +6,7 @@
 #include "daemon/analysis/uses.h"
 #include "daemon/query/methods.h"
 #include "daemon/query/objects.h"
+#include "store/program.h"
 
 static void put_through(cJSON *json, const struct route *route)
 {
@@ -120,8 +121,11 @@ cJSON *answer_dead_fields(struct request *request, G_GNUC_UNUSED GError **error)
 {
     struct catalog *catalog = request->catalog;
     g_autoptr(GPtrArray) types = g_ptr_array_new();
+    g_autoptr(GArray) asked = program_module_set(catalog->db, catalog->asked);
     EACH_POINTER(struct type, type, catalog_types(catalog))
-        if (request_glob_matches(request, type->row.name))
+        if (request_glob_matches(request, type->row.name) &&
+            (catalog->asked == catalog->program ||
+             id_sets_meet(type_modules(catalog, type), asked)))
             g_ptr_array_add(types, type);
     g_ptr_array_sort(types, by_location);
     g_autoptr(GArray) dead = catalog_dead_fields(catalog, types);

@@ -128,6 +128,7 @@ static void server_free(struct server *server)
     uv_loop_close(&server->loop);
     g_clear_pointer(&server->services.upgrade, upgrade_free);
     g_clear_pointer(&server->services.linker, linker_free);
+    g_clear_pointer(&server->services.completeness, completeness_free);
     g_clear_pointer(&server->services.ingest, ingest_free);
     g_clear_pointer(&server->services.store, store_close);
     g_ptr_array_unref(server->connections);
@@ -156,6 +157,7 @@ struct server *server_open(const char *index, GError **error)
     }
     services->socket = server->socket;
     services->ingest = ingest_new(services->store);
+    services->completeness = completeness_new(services->store);
     services->linker = linker_new(services->store);
     linker_ingest_begin(services->linker); /* it cannot read an older format */
     services->upgrade = upgrade_new(services->ingest, let_link, services->linker);

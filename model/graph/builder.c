@@ -31,6 +31,21 @@ void builder_clear(struct module_builder *builder)
     pack_builder_clear(&builder->shared);
 }
 
+void builder_anchor(struct module_builder *builder, const struct source_file *unit)
+{
+    if (!unit || g_path_is_absolute(unit->directory) || g_path_is_absolute(unit->name))
+        return;
+    char *folder = g_string_chunk_insert(builder->graph->strings, builder->folder);
+    for (char *slash = folder + strlen(folder); slash; slash = strrchr(folder, '/')) {
+        *slash = '\0';
+        g_autofree char *source = g_build_filename("/", folder, unit->directory, unit->name, NULL);
+        if (!path_is_gone(source)) {
+            builder->folder = *folder ? folder : "/";
+            return;
+        }
+    }
+}
+
 bool builder_first_sending(struct module_builder *builder, hash_id id)
 {
     return g_hash_table_add(builder->memory->sent, ID_KEY(id));

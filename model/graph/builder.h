@@ -27,6 +27,10 @@ void builder_init(struct module_builder *builder, struct type_graph *graph, cons
                   struct batch_memory *memory);
 void builder_clear(struct module_builder *builder);
 
+/* With -ffile-prefix-map, a unit's directory is relative to a folder that it does not name. This
+ * takes the nearest one, at or above the module's, in which the unit's source is found. */
+void builder_anchor(struct module_builder *builder, const struct source_file *unit);
+
 /* True once for each id in a batch: the caller then adds the record to `builder->shared`. */
 bool builder_first_sending(struct module_builder *builder, hash_id id);
 /* Makes the module a holder of `item`, and returns builder_first_sending(). */

@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const char *data, size_t size)
     g_auto(GStrv) words = g_strsplit(text, "\n", 0);
     g_autoptr(compiler_command) command = compiler_command_parse((const char *const *)words);
     EACH(const struct compiler_source, source, command->sources) {
-        g_assert(g_strv_contains((const char *const *)words, source->path));
+        g_assert(g_strstr_len(data, (gssize)size, source->path));
         g_assert(source->link_word < command->link_words->len);
         g_free(compiler_command_output(command, source));
     }

@@ -75,6 +75,9 @@ static bool answer_with_facts(LLVMModuleRef module, const char *path, guint64 ba
     struct scan scan;
     scan_open(&scan, module, folder, memory_for(batch));
     scan.builder.former_paths = former_paths;
+    g_autoptr(GPtrArray) units = di_units(module);
+    if (units->len)
+        builder_anchor(&scan.builder, scan_file_unheld(&scan, LLVMDIScopeGetFile(units->pdata[0])));
     discover_module(&scan);
     describe(&scan, &facts);
     identity_assign(scan.graph);

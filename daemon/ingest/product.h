@@ -1,0 +1,30 @@
+/* daemon/ingest/product.h: whether a module still describes the file that it stands for. */
+#ifndef TL_DAEMON_INGEST_PRODUCT_H
+#define TL_DAEMON_INGEST_PRODUCT_H
+#include "store/product.h"
+
+/* Of the file that holds the module at `path`. Only `with_code` reads it. */
+struct product product_observe(const char *path, bool with_code);
+
+/* What one look at all modules shares. */
+struct product_survey {
+    struct db *reader;
+    gint64 latest_build; /* the time of the launcher's newest object */
+    GHashTable *times;   /* of the sources and headers that have been looked at, by path */
+};
+
+enum product_state {
+    PRODUCT_CURRENT,
+    PRODUCT_GHOST,          /* the launcher's source and object are both gone */
+    PRODUCT_LEFT_BEHIND,    /* one of them is gone, and the build has gone on with other headers */
+    PRODUCT_CHANGED,        /* the file that was added has other content */
+    PRODUCT_OF_NEW_SOURCES, /* it was built again, from sources that the index has not seen */
+    PRODUCT_OF_NEW_COMMAND, /* it was built again, from the same sources into other code */
+};
+
+enum product_state product_judge(struct product_survey *survey,
+                                 const struct tracked_module *module);
+
+/* New: why the launcher's module at `path` is not the real compiler's `object`; or NULL. */
+char *product_contradiction(struct db *db, const char *path, const char *object);
+#endif

@@ -1,0 +1,76 @@
+#include "store/product.h"
+
+#include "common/each.h"
+
+void product_save(struct db *writer, const char *path, struct product product)
+{
+    gint64 module = db_number(writer, "SELECT id FROM module WHERE path = ?", "t", path);
+    if (module)
+        db_run(writer, "REPLACE INTO product VALUES (?, ?, ?, ?)", "llll", module, product.modified,
+               product.born, product.code);
+}
+
+GArray *tracked_modules(struct db *db, GStringChunk *strings)
+{
+    GArray *modules = ARRAY_OF(struct tracked_module);
+    sqlite3_stmt *rows = db_query(
+        db,
+        "SELECT id, path, recipe.source, CASE WHEN recipe.source IS NULL THEN ? "
+        "WHEN EXISTS (SELECT 1 FROM object WHERE object.module = id) OR NOT EXISTS "
+        "(SELECT 1 FROM container_member AS member WHERE member.path = module.path) THEN ? "
+        "ELSE ? END, modified, born, code FROM module LEFT JOIN recipe ON recipe.module = id "
+        "LEFT JOIN product ON product.module = id",
+        "iii", ORIGIN_ADDED, ORIGIN_LAUNCHER, ORIGIN_DATABASE);
+    while (db_step(db, rows)) {
+        struct tracked_module module = {
+            sqlite3_column_int64(rows, 0),
+            db_column_text(rows, 1, strings),
+            db_column_text(rows, 2, strings),
+            sqlite3_column_int(rows, 3),
+            {sqlite3_column_int64(rows, 4), sqlite3_column_int64(rows, 5),
+             sqlite3_column_int64(rows, 6)},
+        };
+        g_array_append_val(modules, module);
+    }
+    return modules;
+}
+
+const char *home_load(struct db *db, GStringChunk *strings)
+{
+    const char *path = NULL;
+    for (sqlite3_stmt *rows = db_query(db, "SELECT path FROM home", ""); db_step(db, rows);)
+        path = db_column_text(rows, 0, strings);
+    return path;
+}
+
+void home_save(struct db *writer, const char *index)
+{
+    if (!db_number(writer, "SELECT 1 FROM home WHERE path = ?", "t", index))
+        db_run(writer, "REPLACE INTO home VALUES (1, ?)", "t", index);
+}
+
+#define MOVED(table, column)                   \
+    {"SELECT DISTINCT " column " FROM " table, \
+     "UPDATE OR IGNORE " table " SET " column " = ? WHERE " column " = ?"}
+
+void builds_move(struct db *writer, path_mover move, void *data)
+{
+    static const struct {
+        const char *select, *update;
+    } columns[] = {
+        MOVED("object", "path"),
+        MOVED("program_output", "path"),
+        MOVED("program_missing", "path"),
+        MOVED("program_option", "value"),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
+        g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 12);
+        g_autoptr(GPtrArray) texts = g_ptr_array_new();
+        for (sqlite3_stmt *rows = db_query(writer, columns[i].select, ""); db_step(writer, rows);)
+            g_ptr_array_add(texts, (char *)db_column_text(rows, 0, strings));
+        EACH_POINTER(const char, text, texts) {
+            g_autofree char *moved = move(text, data);
+            db_run(writer, columns[i].update, "tt", moved, text);
+        }
+    }
+}
