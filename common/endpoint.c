@@ -12,6 +12,7 @@
 
 #include "common/error.h"
 #include "common/io.h"
+#include "common/path.h"
 
 static bool make_private_folder(const char *folder, GError **error)
 {
@@ -76,6 +77,15 @@ char *index_make_folder(const char *index, const char *name)
     g_autofree char *folder = g_build_filename(index, name, NULL);
     bool is_own = stat(index, &status) == 0 && status.st_uid == geteuid();
     return is_own && g_mkdir_with_parents(folder, 0777) == 0 ? g_steal_pointer(&folder) : NULL;
+}
+
+void index_hide_from_git(const char *index)
+{
+    g_autofree char *file = g_build_filename(index, ".gitignore", NULL);
+    g_autofree char *own = path_is_gone(file) ? index_make_folder(index, ".") : NULL;
+    g_autoptr(GPtrArray) entries = own ? paths_in(index) : NULL;
+    if (own && (!entries->len || g_str_has_suffix(index, "/" INDEX_NAME)))
+        io_replace_file(file, "*\n", 2, NULL);
 }
 
 bool endpoint_peer_is_owner(int socket, int *pid)

@@ -22,6 +22,9 @@ bool endpoint_is_foreign(const char *index);
  * index is another user's, whom our files would lock out. */
 char *index_make_folder(const char *index, const char *name);
 
+/* Does nothing to a folder that may hold files of the user's. */
+void index_hide_from_git(const char *index);
+
 /* Whether the process at the other end of `socket` belongs to this user; `pid` may be NULL. */
 bool endpoint_peer_is_owner(int socket, int *pid);
 #endif

@@ -60,16 +60,6 @@ static int take_over_lock(const char *client_version, GError **error)
     return lock;
 }
 
-/* Only a folder that holds nothing else of the user's may hide itself whole. */
-static void hide_from_git(const char *index)
-{
-    g_autoptr(GPtrArray) entries = paths_in(index);
-    g_autofree char *own = index_make_folder(index, "."),
-                    *file = g_build_filename(index, ".gitignore", NULL);
-    if (own && path_is_gone(file) && (!entries->len || g_str_has_suffix(index, "/" INDEX_NAME)))
-        io_replace_file(file, "*\n", 2, NULL);
-}
-
 /* `client_version` is NULL in the foreground. */
 static int serve(const char *folder, const char *client_version)
 {
@@ -78,8 +68,9 @@ static int serve(const char *folder, const char *client_version)
     shed_inheritance();
     IO_AUTOCLOSE int lock =
         client_version ? take_over_lock(client_version, &error) : lock_index(index, &error);
-    if (!error)
-        hide_from_git(index);
+    g_autofree char *database = g_build_filename(index, DATABASE_NAME, NULL);
+    if (!error && path_is_gone(database))
+        index_hide_from_git(index);
     struct server *server = !error && limits_check(&error) ? server_open(index, &error) : NULL;
     if (!server)
         return report(error, client_version);

@@ -7,12 +7,18 @@ MODULES := $(OWN_CORPUS)/modules.txt
 OBJECTS := $(OWN_CORPUS)/objects.txt
 endif
 
+# The launcher's cost is measured on SOURCE, by default the client's own.
+SOURCE ?= .
+BUILD_COMMAND ?= make -j$(JOBS) BUILD=again CC="$$CC" again/typelink
+CLEAN_COMMAND ?= rm -r again
+
 .PHONY: bench
 bench:
 	@scripts/install-packages build bench
 	@$(MAKE) --no-print-directory -j$(JOBS) all $(BUILD)/parse_only $(MODULES)
 	@$(PYTHON) tests/bench/bench.py $(MODULES) $(OBJECTS:%=--objects %) --build $(BUILD) \
 	    --llvm $$($(LLVM_CONFIG) --bindir) $(BENCH_FLAGS)
+	@TYPELINK_BUILD=$(BUILD) $(PYTHON) tests/bench/launcher.py $(SOURCE) '$(BUILD_COMMAND)' --clean '$(CLEAN_COMMAND)' --runs 1
 
 # make accuracy COMMANDS=compile_commands.json
 .PHONY: accuracy

@@ -14,7 +14,7 @@ static const char *const index_flags[] = {
     "-g", "-fno-eliminate-unused-debug-types", "-Xclang", "-disable-llvm-passes",
     "-Xclang", "-disable-lifetime-markers", "-Wno-everything", "-Qunused-arguments",
     "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fno-crash-diagnostics",
-    "-MD", "-MF", "-", "-MT", "bitcode", "-emit-llvm", NULL,
+    "-MD", "-MF", "-", "-MT", "bitcode", "-Xclang", "-module-file-deps", "-emit-llvm", NULL,
 };
 
 /* They change layouts in ways that toolchain/layout_probe.h does not see. */

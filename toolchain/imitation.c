@@ -109,14 +109,15 @@ static void add_target(struct study *study)
     words_add_printf(study->words, "--target=%s", is_host ? TYPELINK_HOST : *targets);
 }
 
-static void replace_header(struct study *study, const char *builtin, const char *name,
+static bool replace_header(struct study *study, const char *builtin, const char *name,
                            const char *own, const char *own_name)
 {
     g_autofree char *replacement = g_build_filename(own, own_name, NULL);
     if (path_is_gone(replacement))
-        return;
+        return false;
     words_add(study->words, "-Xclang", "-remap-file", "-Xclang", NULL);
     words_add_printf(study->words, "%s/%s;%s", builtin, name, replacement);
+    return true;
 }
 
 /* A compiler's own headers call its built-in functions, so clang's take their place. It keeps those
@@ -126,8 +127,9 @@ static void add_own_headers(struct study *study, const char *builtin, const char
     words_add(study->words, "-Xclang", "-internal-isystem", "-Xclang", builtin, NULL);
     if (is_clang(study))
         return;
-    bool is_hosted = macro_number(study->macros, "__STDC_HOSTED__");
-    replace_header(study, builtin, "stdint.h", own, is_hosted ? "stdint.h" : "stdint-gcc.h");
+    if (macro_number(study->macros, "__STDC_HOSTED__") ||
+        !replace_header(study, builtin, "stdint.h", own, "stdint-gcc.h"))
+        replace_header(study, builtin, "stdint.h", own, "stdint.h");
     if (g_hash_table_contains(study->macros, "__i386__")) /* its max_align_t is larger */
         replace_header(study, builtin, "stddef.h", own, "stddef.h");
     words_add(study->words, SPARE_HEADERS_OPTION, NULL);

@@ -204,6 +204,7 @@ int launcher_run(struct session *session, const cJSON *params)
             compiler_become(words);
     }
     session->is_hurried = true;
+    index_hide_from_git(session->index);
 
     g_autoptr(GArray) shadows = ARRAY_OF(struct shadow);
     g_array_set_clear_func(shadows, shadow_clear);

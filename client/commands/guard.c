@@ -4,14 +4,14 @@
 
 static bool has_seen_all(const cJSON *result, const cJSON *params, GError **error)
 {
-    return json_flag(params, "allow_incomplete") || json_flag(result, "complete") ||
+    return json_flag(params, "allow_incomplete") || !json_has(result, "problems") ||
            gate_refuse(json_get(result, "problems"), error);
 }
 
 static bool conflicts_may_pass(const cJSON *result, const cJSON *params, GError **error)
 {
     return has_seen_all(result, params, error) &&
-           (json_flag(params, "allow_incomplete") || json_int(result, "modules") ||
+           (json_flag(params, "allow_incomplete") || !json_flag(result, "empty") ||
             gate_refuse_empty(error));
 }
 

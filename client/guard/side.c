@@ -65,7 +65,7 @@ static void fetch(struct diff_side *side, struct session *session)
     g_autoptr(cJSON) result = session_call(session, "layouts", asked, &side->error);
     keep_notes(side, result);
     json_append_copies(side->problems, json_get(result, "problems"));
-    side->is_empty = result && !json_int(result, "modules");
+    side->is_empty = json_flag(result, "empty");
     side->snapshot = result ? snapshot_from_json(json_get(result, "snapshot"), &side->error) : NULL;
 }
 

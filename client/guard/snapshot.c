@@ -60,7 +60,6 @@ GString *call_snapshot(struct session *session, const cJSON *params, GError **er
     if (!result)
         return NULL;
     put_remarks(result, &side);
-    json_put_flag(result, "complete", !json_has(result, "problems"));
     return text_of(result);
 }
 
@@ -130,7 +129,6 @@ GString *call_diff(struct session *session, const cJSON *params, GError **error)
         return NULL;
     put_remarks(result, &old);
     put_remarks(result, &new);
-    json_put_flag(result, "complete", !json_has(result, "problems"));
     return text_of(result);
 }
 

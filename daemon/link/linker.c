@@ -272,7 +272,7 @@ enum link_state linker_state(struct linker *linker, const char *program, char **
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1024);
     g_autoptr(GPtrArray) programs =
         !program && state == LINK_FAILED ? list_programs(linker->store, strings) : NULL;
-    if (!programs || programs->len < 2) /* the first stands for the whole index */
+    if (!programs || programs->len < 3) /* the first stands for the whole index */
         return state;
     for (guint i = 1; i < programs->len && (i == 1 || state != LINK_FAILED); i++) {
         g_autofree char *own_message = NULL;

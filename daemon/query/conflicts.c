@@ -65,7 +65,8 @@ cJSON *answer_conflicts(struct request *request, G_GNUC_UNUSED GError **error)
     cJSON *result = cJSON_CreateObject();
     request_put_list(request, result, "conflicts", listed, conflict_json);
     json_put_int(result, "errors", errors);
-    json_put_int(result, "modules", catalog_modules(request->catalog)->len);
+    if (!catalog_modules(request->catalog)->len)
+        json_put_flag(result, "empty", true);
     gint64 blind = module_count(request->catalog->db, request->catalog->program, PRECISION_NONE);
     if (blind)
         result_note(result,

@@ -115,9 +115,7 @@ static void note_incompleteness(const struct request *request, const struct meth
                                 cJSON *result)
 {
     guint count = request->causes->len;
-    if (method->traits & METHOD_GATES && !json_has(result, "complete"))
-        json_put_flag(result, "complete", !count);
-    if (!count || json_flag(result, "complete") || method->answer == answer_status)
+    if (!count || method->answer == answer_status)
         return;
     if (method->traits & METHOD_GATES)
         json_put(result, "problems", problems_json(request));

@@ -13,7 +13,7 @@ enum method_kind {
 };
 
 enum method_trait {
-    /* It looks at the build's files anew, and its result has `complete` and `problems`. */
+    /* It looks at the build's files anew, and its result lists any `problems`. */
     METHOD_GATES = 1 << 0,
     METHOD_NEEDS_NO_SURVEY = 1 << 1, /* it is asked at every step of a build or an editor */
     METHOD_SEES_LIBRARIES = 1 << 2,

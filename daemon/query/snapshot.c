@@ -107,7 +107,7 @@ cJSON *answer_layouts(struct request *request, GError **error)
         return NULL;
     cJSON *result = cJSON_CreateObject();
     json_put(result, "snapshot", snapshot_json(taken));
-    json_put_int(result, "modules", catalog_modules(request->catalog)->len);
+    json_put_flag(result, "empty", !catalog_modules(request->catalog)->len);
     put_notes(request, result, order);
     return result;
 }
@@ -161,7 +161,7 @@ cJSON *answer_diff(struct request *request, GError **error)
     cJSON *result = before && after ? diff_json(before, after, options, error) : NULL;
     if (result && sees_index)
         put_notes(request, result, order);
-    else if (result)
-        json_put_flag(result, "complete", true);
+    else
+        g_array_set_size(request->causes, 0);
     return result;
 }

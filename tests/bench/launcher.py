@@ -2,7 +2,8 @@
 """Times a build through `typelink cc` against the same build without it.
 
 Each run is in a fresh copy of the source folder. The shell commands see CC and CXX, which include the launcher when it is
-on, and LAUNCHER, which is its path or empty. Prints the median times and their ratio.
+on, and LAUNCHER, which is its path or empty. Prints the median times and their ratio, for a first build and, with
+--clean, for a rebuild of the unchanged sources.
 """
 
 import argparse
@@ -32,16 +33,24 @@ def check_index(env: dict[str, str]) -> None:
         sys.exit(f"the index is incomplete: {status}")
 
 
-def time_build(options: argparse.Namespace, launcher: str) -> float:
+def is_no_source(path: Path) -> bool:
+    return path.name in (".git", ".typelink") or path.resolve() == BUILD
+
+
+def time_build(options: argparse.Namespace, launcher: str) -> list[float]:
     with tempfile.TemporaryDirectory(prefix="typelink-bench-") as scratch:
-        folder = Path(shutil.copytree(options.source, Path(scratch) / "source", symlinks=True))
+        folder = Path(shutil.copytree(options.source, Path(scratch) / "source", symlinks=True,
+                                      ignore=lambda at, names: [name for name in names if is_no_source(Path(at, name))]))
         env = {**os.environ, "TYPELINK_INDEX": f"{scratch}/index", "CCACHE_DISABLE": "1", "LAUNCHER": launcher,
                "CC": f"{launcher} {options.cc}".strip(), "CXX": f"{launcher} {options.cxx}".strip()}
         try:
             run(options.setup, folder, env)
-            start = time.monotonic()
-            run(options.build, folder, env)
-            seconds = time.monotonic() - start
+            seconds = []
+            for before in [":", options.clean] if options.clean else [":"]:
+                run(before, folder, env)
+                start = time.monotonic()
+                run(options.build, folder, env)
+                seconds.append(time.monotonic() - start)
             if launcher:
                 check_index(env)
             return seconds
@@ -54,13 +63,15 @@ def main() -> None:
     parser.add_argument("source", type=Path)
     parser.add_argument("build", help="the shell command to time")
     parser.add_argument("--setup", default=":", help="a shell command to run first, untimed")
+    parser.add_argument("--clean", help="a shell command that removes what the build has made")
     parser.add_argument("--cc", default="gcc")
     parser.add_argument("--cxx", default="g++")
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
     pairs = [(time_build(options, ""), time_build(options, str(BUILD / "typelink-cc"))) for _ in range(options.runs)]
-    plain, launched = (statistics.median(times) for times in zip(*pairs))
-    print(f"plain {plain:.2f} s, launcher {launched:.2f} s, ratio {launched / plain:.2f}")
+    for i, name in enumerate(["first build", "rebuild"][:len(pairs[0][0])]):
+        plain, launched = (statistics.median(each[i] for each in times) for times in zip(*pairs))
+        print(f"{name}: plain {plain:.2f} s, launcher {launched:.2f} s, ratio {launched / plain:.2f}")
 
 
 if __name__ == "__main__":
