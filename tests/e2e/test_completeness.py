@@ -190,11 +190,9 @@ def test_twins_are_shown_once_and_are_no_failed_link(built):
 
 
 def test_a_full_disk(disk):
-    disk.write("a.c", "struct item { long key; } item;")
-    cc(disk, "gcc", "-c", "a.c")
-    disk.write("b.c", "int b;")
-    disk.fill(leaving=0)
-    cc(disk, "gcc", "-c", "b.c")
+    for name in ["a", "b"]:
+        cc(disk, "gcc", "-c", disk.write(f"{name}.c", f"int {name};"), "-o", disk.folder / f"{name}.o")
+        disk.fill(leaving=0)
     assert "build again" in problems(disk)["b.c"]
 
 
