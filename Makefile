@@ -30,9 +30,11 @@ LLVM_HOST = $(call once,LLVM_HOST,$(LLVM_CONFIG) --host-target)
 LLVM_INCLUDE = $(call once,LLVM_INCLUDE,$(LLVM_CONFIG) --includedir)
 BASE_PACKAGES := glib-2.0 libcjson libxxhash
 DAEMON_PACKAGES := libuv sqlite3 libelf
-INCLUDES = $(call once,INCLUDES,pkg-config --cflags-only-I $(BASE_PACKAGES) $(DAEMON_PACKAGES))
+DWARF_PACKAGES := libdw libelf
+INCLUDES = $(call once,INCLUDES,pkg-config --cflags-only-I $(BASE_PACKAGES) $(DAEMON_PACKAGES) $(DWARF_PACKAGES))
 BASE_LIBS = $(shell pkg-config --libs $(BASE_PACKAGES)) -liberty -lm
 DAEMON_LIBS = $(shell pkg-config --libs $(DAEMON_PACKAGES))
+DWARF_LIBS = $(shell pkg-config --libs $(DWARF_PACKAGES))
 LLVM_LIBS = $(shell $(LLVM_CONFIG) --ldflags --libs --system-libs) -lstdc++
 # LLVM spends much of its time in malloc. The daemon keeps the C library's, since mimalloc takes a
 # millisecond to set up each request's thread.
@@ -59,7 +61,7 @@ $(BUILD)/typelink: $(call objects,$(CLIENT_SOURCES))
 $(BUILD)/typelinkd: $(call objects,$(DAEMON_SOURCES))
 $(BUILD)/typelinkd: LIBS = $(DAEMON_LIBS)
 $(BUILD)/typelink-worker: $(call objects,$(WORKER_SOURCES))
-$(BUILD)/typelink-worker: LIBS = $(ALLOCATOR) $(LLVM_LIBS)
+$(BUILD)/typelink-worker: LIBS = $(ALLOCATOR) $(LLVM_LIBS) $(DWARF_LIBS)
 $(PROGRAMS:%=$(BUILD)/%): $(BUILD)/libbase.a
 	@echo "  LD $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(BUILD)/libbase.a $(LIBS) $(BASE_LIBS)

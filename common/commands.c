@@ -14,10 +14,12 @@
 const struct command commands[] = {
     {"add", "Add modules to the index, or replace them",
      "PATH is LLVM bitcode, text IR, an object with embedded bitcode, an archive, a folder to "
-     "search for these, compile_commands.json, @FILE with one path a line, "
+     "search for these, an ELF object, executable or shared library with DWARF, "
+     "compile_commands.json, @FILE with one path a line, "
      "or - for such a list on standard input. Link order is the order of first addition.",
      "typelink add build/*.bc",
-     PARAMS({"paths", PARAM_PATHS, "PATH", "what to add", .positional = true, .required = true}),
+     PARAMS({"paths", PARAM_PATHS, "PATH", "what to add", .positional = true, .required = true},
+            {"native", PARAM_FLAG, .help = "also take the native files in a folder"}),
      .creates_index = true},
     {"remove", "Remove modules from the index", .example = "typelink remove build/old.bc",
      PARAMS(

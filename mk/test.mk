@@ -2,7 +2,7 @@ UNIT_SOURCES := $(call sources,tests/unit)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(UNIT_SOURCES))
 # Everything but the main() functions, for unit tests and fuzzers.
 LIBRARY_OBJECTS := $(call objects,$(filter-out %/main.c,$(SOURCES)))
-TEST_LIBS = $(DAEMON_LIBS) $(LLVM_LIBS) $(BASE_LIBS)
+TEST_LIBS = $(DAEMON_LIBS) $(LLVM_LIBS) $(DWARF_LIBS) $(BASE_LIBS)
 PYTEST_FLAGS ?=
 
 .PHONY: test check unit-tests

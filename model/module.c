@@ -85,7 +85,7 @@ static bool is_well_formed(const struct module_facts *facts)
         if (!pack_open(&pack, fact_kinds[kind].shape, FACT_BYTES(facts->packs, kind)))
             return false;
     return facts->content && content_is_name(facts->content) &&
-           facts->precision <= PRECISION_NONE && pack_open(&pack, &shared_shape, facts->shared);
+           facts->precision <= PRECISION_NATIVE && pack_open(&pack, &shared_shape, facts->shared);
 }
 
 bool module_facts_check(const struct module_facts *facts, GError **error)

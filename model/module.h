@@ -4,8 +4,9 @@
 #include "model/id.h"
 #include "model/pack.h"
 
-/* How far a module's field accesses can be trusted, best first. */
-enum precision { PRECISION_EXACT, PRECISION_INFERRED, PRECISION_NONE };
+/* How far a module's field accesses can be trusted, best first. A native module has none,
+ * though it has debug info, and no bitcode either. */
+enum precision { PRECISION_EXACT, PRECISION_INFERRED, PRECISION_NONE, PRECISION_NATIVE };
 
 const char *precision_name(enum precision precision);
 

@@ -52,6 +52,17 @@ char *name_without_arguments(const char *name)
     return g_string_free(plain, false);
 }
 
+char *name_without_number_types(const char *name)
+{
+    if (!name || !strchr(name, '<'))
+        return g_strdup(name);
+    static GRegex *typed;
+    if (g_once_init_enter(&typed))
+        g_once_init_leave(&typed, g_regex_new("(?<![\\w])(\\d+)U?L*(?=[,>])|(?<=[< ])\\((?:unsigned )?(?:short|__int128)\\)(?=-?\\d)",
+                                              G_REGEX_RAW, 0, NULL));
+    return g_regex_replace(typed, name, -1, 0, "\\1", 0, NULL);
+}
+
 bool name_is_plain(const char *name)
 {
     return !strpbrk(name, ":<([&* ");

@@ -15,6 +15,10 @@ char *name_without_suffix(const char *ir_name);
 /* "store::Box::Node" for "store::Box<int>::Node". */
 char *name_without_arguments(const char *name);
 
+/* "array<int, 3>" for "array<int, 3UL>": what is left of a type's text in both gcc's and clang's
+ * spelling. NULL stays NULL. */
+char *name_without_number_types(const char *name);
+
 /* Whether the name needs no qualifier and has no template arguments, as in C. */
 bool name_is_plain(const char *name);
 

@@ -20,7 +20,8 @@ static MESSAGE_SHAPE(text_item, FIELD(text_item, text));
 static MESSAGE_SHAPE(text_list, LIST_FIELD(text_list, texts, text_item));
 
 static MESSAGE_SHAPE(scan_request, FIELD(scan_request, batch), FIELD(scan_request, path),
-                     FIELD(scan_request, known_content), FIELD(scan_request, keep_in));
+                     FIELD(scan_request, known_content), FIELD(scan_request, keep_in),
+                     FIELD(scan_request, unit));
 static MESSAGE_SHAPE(fact_pack, FIELD(fact_pack, bytes));
 static MESSAGE_SHAPE(module_facts, FIELD(module_facts, content), FIELD(module_facts, source),
                      FIELD(module_facts, producer), FIELD(module_facts, triple),
@@ -29,6 +30,8 @@ static MESSAGE_SHAPE(module_facts, FIELD(module_facts, content), FIELD(module_fa
                      FIELD(module_facts, debug_info), FIELD(module_facts, precision),
                      FIELD(module_facts, shared), LIST_FIELD(module_facts, packs, fact_pack));
 const struct task scan_task = {"scan", &scan_request_shape, &module_facts_shape};
+const struct task native_scan_task = {"native_scan", &scan_request_shape, &module_facts_shape};
+const struct task unit_list_task = {"unit_list", &scan_request_shape, &text_list_shape};
 
 static MESSAGE_SHAPE(rescan_request, FIELD(rescan_request, batch),
                      FIELD(rescan_request, module.path), FIELD(rescan_request, module.bitcode),

@@ -25,14 +25,19 @@ struct kept_module {
 };
 
 /* Reads, checks, keeps and scans one file. It gives struct module_facts, whose `content` is NULL
- * when that is unchanged. */
+ * when that is unchanged, or when its `warning` says why a unit of a native file is refused. */
 struct scan_request {
     guint64 batch; /* within one, a worker sends each shared record once */
     const char *path;
     const char *known_content; /* what the index has for this path; may be NULL */
     const char *keep_in;       /* the folder of kept bitcode; NULL when the index is read-only */
+    guint32 unit;              /* of a native file, from 1; with 0 all of them are one module */
 };
 extern const struct task scan_task;
+/* The same from the file's DWARF, even if it has bitcode too. Nothing is kept. */
+extern const struct task native_scan_task;
+/* Gives the names of a native file's units, as a struct text_list. */
+extern const struct task unit_list_task;
 
 /* Scans a module of the index again, for an upgrade. It gives struct module_facts. */
 struct rescan_request {

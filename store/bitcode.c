@@ -75,7 +75,8 @@ void bitcode_mark_lost(struct db *writer, const char *index)
     g_autoptr(GArray) lost = ARRAY_OF(gint64);
     sqlite3_stmt *rows = db_query(
         writer,
-        "SELECT id, content, bitcode_size FROM module WHERE content NOT LIKE '%" CONTENT_LOST "'",
+        "SELECT id, content, bitcode_size FROM module WHERE content NOT LIKE '%" CONTENT_LOST
+        "' AND bitcode_size",
         "");
     while (db_step(writer, rows)) {
         gint64 id = sqlite3_column_int64(rows, 0);

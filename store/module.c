@@ -139,13 +139,20 @@ gint64 module_first(struct db *db, gint64 program, const GArray *modules, gint64
     return first;
 }
 
+bool module_is_native(const struct module *module)
+{
+    return module->precision == PRECISION_NATIVE;
+}
+
+#define OF_PRECISION " FROM module WHERE precision = ?1 OR (precision = ?2 AND NOT debug_info)"
+
 gint64 module_count(struct db *db, gint64 program, enum precision precision)
 {
+    int also = precision == PRECISION_NONE ? PRECISION_NATIVE : -1;
     if (!program)
-        return db_number(db, "SELECT count(*) FROM module WHERE precision = ?", "i", precision);
+        return db_number(db, "SELECT count(*)" OF_PRECISION, "ii", precision, also);
     g_autoptr(GArray) in_view = program_module_set(db, program),
-                      precise = db_numbers(db, "SELECT id FROM module WHERE precision = ?", "i",
-                                           precision);
+                      precise = db_numbers(db, "SELECT id" OF_PRECISION, "ii", precision, also);
     gint64 count = 0;
     EACH(const gint64, module, precise)
         count += id_set_has(in_view, *module);

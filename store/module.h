@@ -16,6 +16,9 @@ struct module {
     enum precision precision;
 };
 
+/* Whether it was read from DWARF, and so has no bitcode. */
+bool module_is_native(const struct module *module);
+
 /* Appends the modules of `program`, or with 0 all of them, in link order. */
 void module_list(struct db *db, gint64 program, GStringChunk *strings, GArray *modules);
 
@@ -29,7 +32,8 @@ gint64 module_first(struct db *db, gint64 program, const GArray *modules, gint64
 /* Appends those modules of the index that an upgrade could not scan again. */
 void module_list_outdated(struct db *db, GStringChunk *strings, GArray *modules);
 
-/* How many modules of `program`, or with 0 of the index, have this precision. */
+/* How many modules of `program`, or with 0 of the index, have this precision. A native one
+ * without types counts for PRECISION_NONE too. */
 gint64 module_count(struct db *db, gint64 program, enum precision precision);
 
 /* New bytes, which `pack` then views. */

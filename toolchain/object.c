@@ -152,6 +152,15 @@ bool object_has_bitcode(const struct build_object *object)
     return bitcode_in(object_open(object, &fd)).size > 0;
 }
 
+bool object_has_dwarf(const struct build_object *object)
+{
+    IO_AUTOCLOSE int fd;
+    struct span content = object_open(object, &fd);
+    return object->elf_kind &&
+           (elf_section(content, ".debug_info").size || elf_section(content, ".zdebug_info").size ||
+            elf_section(content, ".gnu_debuglink").size);
+}
+
 char *input_file(const char *path)
 {
     if (g_str_has_suffix(path, ")") && !g_file_test(path, G_FILE_TEST_EXISTS)) {
@@ -240,15 +249,27 @@ static GBytes *read_ir(struct span content, GError **error)
     return bytes;
 }
 
-GBytes *input_read_ir(const char *path, GError **error)
+bool input_open(const char *path, int *fd, struct span *content, GError **error)
 {
     g_autofree char *file = input_file(path);
     struct stat status;
-    IO_AUTOCLOSE int fd = open_regular(file, &status, error);
-    if (fd < 0)
-        return NULL;
-    struct span content = {fd, 0, status.st_size};
-    if (strcmp(file, path) != 0 && !narrow_to_member(&content, &status, file, path, error))
-        return NULL;
-    return read_ir(content, error);
+    if ((*fd = open_regular(file, &status, error)) < 0)
+        return false;
+    *content = (struct span){*fd, 0, status.st_size};
+    return strcmp(file, path) == 0 || narrow_to_member(content, &status, file, path, error);
+}
+
+bool input_is_native(const char *path)
+{
+    IO_AUTOCLOSE int fd;
+    struct span content;
+    return input_open(path, &fd, &content, NULL) && sampled(content).elf_kind &&
+           !bitcode_in(content).size;
+}
+
+GBytes *input_read_ir(const char *path, GError **error)
+{
+    IO_AUTOCLOSE int fd;
+    struct span content;
+    return input_open(path, &fd, &content, error) ? read_ir(content, error) : NULL;
 }

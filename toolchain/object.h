@@ -37,11 +37,19 @@ struct span object_open(const struct build_object *object, int *fd);
 /* The file itself if it is bitcode, the bitcode embedded in an object, or an empty span. */
 struct span bitcode_in(struct span file);
 bool object_has_bitcode(const struct build_object *object);
+/* Whether it has DWARF, or names a file that has. */
+bool object_has_dwarf(const struct build_object *object);
 
 /* New: the file in which the input at `path` lies: "lib.a" for "lib.a(x.o)", else `path`. */
 char *input_file(const char *path);
 
-/* The bitcode or text IR that the file or archive member at `path` holds. Fails with the cause and
- * the remedy. It remembers the last archive, so only one thread of a process may call it. */
+/* These take the path of a file or an archive member. They remember the last archive, so only one
+ * thread of a process may call them. */
+
+/* The caller closes `fd`, also after a failure. */
+bool input_open(const char *path, int *fd, struct span *content, GError **error);
+/* Whether it is ELF without bitcode. */
+bool input_is_native(const char *path);
+/* The bitcode or text IR that it holds. Fails with the cause and the remedy. */
 GBytes *input_read_ir(const char *path, GError **error);
 #endif

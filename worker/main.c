@@ -1,4 +1,5 @@
-/* typelink-worker: the process in which LLVM runs. The daemon starts it, and gives it tasks. */
+/* typelink-worker: the process in which LLVM and libdw run. The daemon starts it, and gives it
+ * tasks. */
 #include <llvm/Config/llvm-config.h>
 #include <stdio.h>
 #include <string.h>
@@ -7,17 +8,26 @@
 #include "common/task/call.h"
 #include "common/task/channel.h"
 #include "common/task/serve.h"
+#include "toolchain/object.h"
+#include "worker/dwarf/tasks.h"
 #include "worker/evaluate/global_task.h"
 #include "worker/link/tasks.h"
 #include "worker/llvm/ir/context.h"
 #include "worker/llvm/tasks.h"
 
+static bool run_any_scan(const void *request, GError **error)
+{
+    const struct scan_request *scan = request;
+    return (scan->unit || input_is_native(scan->path) ? run_native_scan : run_scan)(request, error);
+}
+
 static const struct task_handler handlers[] = {
-    {&scan_task, run_scan},       {&rescan_task, run_rescan},
-    {&verify_task, run_verify},   {&opcode_list_task, run_opcode_list},
-    {&census_task, run_census},   {&global_task, run_global},
-    {&link_task, run_link},       {&flag_task, run_flag},
-    {&rewrite_task, run_rewrite}, {0},
+    {&scan_task, run_any_scan},       {&native_scan_task, run_native_scan},
+    {&unit_list_task, run_unit_list}, {&rescan_task, run_rescan},
+    {&verify_task, run_verify},       {&opcode_list_task, run_opcode_list},
+    {&census_task, run_census},       {&global_task, run_global},
+    {&link_task, run_link},           {&flag_task, run_flag},
+    {&rewrite_task, run_rewrite},     {0},
 };
 
 int main(int argc, char **argv)

@@ -118,6 +118,8 @@ static void report_compile(const struct launch *launch, struct shadow *shadow)
     json_put_flag(params, "overwrites", shadow->overwrites);
     g_autoptr(cJSON) result = report(launch, "cc.compiled", params, shadow->output,
                                      shadow->error ? NULL : &shadow->error);
+    if (json_flag(result, "stands_in"))
+        g_clear_error(&shadow->error);
     shadow->module = shadow->error ? NULL : g_strdup(json_text(result, "module"));
     record_outcome(launch, shadow->output, shadow->path, shadow->error);
     if (shadow->module && shadow->compiled)

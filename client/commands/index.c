@@ -17,6 +17,8 @@ static void print_modules(const cJSON *result, G_GNUC_UNUSED const cJSON *params
         printf("%s", short_path(json_text(module, "path")));
         if (source)
             print(STYLE_DIM, "  from %s", short_path(source));
+        if (g_strcmp0(json_text(module, "kind"), "native") == 0)
+            print(STYLE_DIM, "  (native)");
         if (!json_flag(module, "debug_info"))
             print(STYLE_YELLOW, "  (no debug info)");
         putchar('\n');

@@ -200,7 +200,8 @@ void accesses_keep_assigning(GArray *accesses, guint64 value)
 static bool is_known_inexactly(struct catalog *catalog, struct type *type)
 {
     EACH(const gint64, module, type_modules(catalog, type))
-        if (catalog_module(catalog, *module)->precision != PRECISION_EXACT)
+        if (catalog_module(catalog, *module)->precision != PRECISION_EXACT &&
+            !module_is_native(catalog_module(catalog, *module)))
             return true;
     return false;
 }
@@ -233,13 +234,15 @@ GHashTable *catalog_accesses_by_type(struct catalog *catalog, const GPtrArray *t
         &(struct usage_visitor){USAGE_ACCESSES, gather, &gathering, true, gathering.scope.modules});
 
     /* Only modules that know the type, or touch it, have a say in its precision. */
+    bool has_native = module_count(catalog->db, catalog->program, PRECISION_NATIVE);
     bool all_exact = !module_count(catalog->db, catalog->program, PRECISION_INFERRED) &&
                      !module_count(catalog->db, catalog->program, PRECISION_NONE);
     EACH_POINTER(struct type, type, types) {
         struct accesses *found = g_hash_table_lookup(by_type, type);
         accesses_normalize(found->list);
         accesses_normalize(found->initializers);
-        if (type->row.flags & TYPE_FROM_IR)
+        if (type->row.flags & TYPE_FROM_IR ||
+            (has_native && type_native_modules(catalog, type) == type_modules(catalog, type)->len))
             found->precision = PRECISION_NONE;
         else if (!all_exact && is_known_inexactly(catalog, type))
             found->precision = PRECISION_INFERRED;

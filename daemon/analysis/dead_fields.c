@@ -89,6 +89,15 @@ static bool belongs_to_program(const struct type *type)
     return file && type->row.name;
 }
 
+/* A C++ class may have another id there. */
+static bool is_seen_natively(struct catalog *catalog, const struct type *type)
+{
+    EACH_POINTER(struct type, namesake, catalog_resolve(catalog, type->row.key))
+        if (type_native_modules(catalog, namesake))
+            return true;
+    return false;
+}
+
 /* The outermost union that holds the field: a field, or the type itself; or NULL. */
 static const void *union_around(const struct type *type, const struct field *field)
 {
@@ -158,7 +167,7 @@ GArray *catalog_dead_fields(struct catalog *catalog, const GPtrArray *types)
                           written = types_with_parts(catalog, written_whole);
     GArray *dead = ARRAY_OF(struct dead_field);
     EACH_POINTER(struct type, type, types)
-        if (belongs_to_program(type))
+        if (belongs_to_program(type) && !is_seen_natively(catalog, type))
             add_dead(&census, type,
                      (g_hash_table_contains(read, type) ? READ : 0) |
                          (g_hash_table_contains(written, type) ? WRITTEN : 0),

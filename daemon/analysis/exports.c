@@ -24,7 +24,9 @@ static void list_described(struct export_search *search, const GArray *modules)
             const struct mention *rival = g_hash_table_lookup(search->described, symbol->name);
             if (!rival || rival->record->linkage == LINKAGE_INTERNAL ||
                 (mention->record->linkage != LINKAGE_INTERNAL &&
-                 mention_strength(mention) > mention_strength(rival)))
+                 mention_strength(mention) > mention_strength(rival)) ||
+                (rival->record->kind == SYMBOL_ALIAS && mention->record->kind != SYMBOL_ALIAS &&
+                 mention->record->linkage != LINKAGE_INTERNAL))
                 g_hash_table_insert(search->described, (char *)symbol->name, (gpointer)mention);
         }
 }

@@ -43,6 +43,8 @@ static char *kept_path(const struct value_reading *reading, guint position)
 static bool mentions(const struct value_reading *reading, guint position, const char *text,
                      bool anywhere)
 {
+    if (module_is_native(module_at(reading, position)))
+        return false;
     g_autofree char *path = kept_path(reading, position);
     g_autoptr(GBytes) bytes = io_map_file(path, NULL);
     if (!bytes)

@@ -58,7 +58,8 @@ const GArray *catalog_globals(struct catalog *catalog, const char *name)
     const struct symbol_table *table = catalog_symbols(catalog);
     EACH(const struct symbol, symbol, table->symbols)
         EACH_MENTION(mention, symbol) {
-            bool kept = mention == symbol->winner || mention_is_final(mention);
+            bool kept = (mention == symbol->winner || mention_is_final(mention)) &&
+                        !module_is_native(mention_module(catalog, mention));
             g_autofree char *known = kept ? source_name(table, symbol, mention) : NULL;
             if (!known)
                 continue;
@@ -87,6 +88,7 @@ struct global_miss catalog_global_miss(struct catalog *catalog, const char *name
             g_ptr_array_add(known, catalog_own(catalog, own));
         if (strcmp(symbol->name, name) == 0) {
             miss.declared |= is_variable;
+            miss.native |= is_variable && own;
             miss.function |= !is_variable;
         }
     }

@@ -18,7 +18,7 @@ const GArray *catalog_globals(struct catalog *catalog, const char *name);
 /* What the index has instead of such a global. */
 struct global_miss {
     GPtrArray *near; /* new: names of globals */
-    bool declared, function;
+    bool declared, function, native;
 };
 struct global_miss catalog_global_miss(struct catalog *catalog, const char *name);
 #endif

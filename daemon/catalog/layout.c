@@ -19,7 +19,7 @@ GPtrArray *member_targets(struct catalog *catalog, const struct member *member)
     if (!member->row.target)
         return targets;
     const GPtrArray *all = catalog_resolve(catalog, member->row.target);
-    bool sized = member->row.kind == MEMBER_FIELD &&
+    bool sized = member->row.kind == MEMBER_FIELD && member->row.bit_size != UNKNOWN &&
                  !(member->row.flags & (MEMBER_POINTER | MEMBER_ARRAY | MEMBER_BIT_FIELD));
     for (int near_only = all->len > 1; near_only >= 0 && !targets->len; near_only--)
         EACH_POINTER(struct type, type, all)
@@ -226,6 +226,22 @@ static gint64 extent_as_base(const struct type *type, const struct layout *layou
     return end == 0 || type->row.flags & TYPE_NOT_POD ? (end + 7) / 8 * 8 : type->row.bit_size;
 }
 
+/* DWARF has no size for a member of a class that another unit defines. */
+static gint64 size_from_target(struct catalog *catalog, const struct member *member)
+{
+    const struct type *target = member_target(catalog, member);
+    if (!target || !type_is_defined(target) || target->row.bit_size == UNKNOWN)
+        return UNKNOWN;
+    guint64 bits = target->row.bit_size;
+    for (struct type_node *node = node_bare(member_node(catalog, member));
+         node && node->shape == SHAPE_ARRAY; node = node_bare(node->base))
+        EACH_RECORD(const struct node_member, dimension, node->members, node->member_count)
+            if (dimension->bit_size < 0 ||
+                __builtin_mul_overflow(bits, (guint64)dimension->bit_size, &bits))
+                return UNKNOWN;
+    return bits_or_unknown(bits);
+}
+
 static void read_members(struct catalog *catalog, struct type *type, GArray *members)
 {
     g_autoptr(GArray) rows = members_of_type(catalog->db, type->row.id, catalog->strings);
@@ -233,6 +249,8 @@ static void read_members(struct catalog *catalog, struct type *type, GArray *mem
         struct member member = {*row, type, type, UNKNOWN};
         if (row->kind != MEMBER_ENUMERATOR)
             member.align = member_align(catalog, &member);
+        if (row->kind == MEMBER_FIELD && row->bit_size == UNKNOWN && !(row->flags & MEMBER_POINTER))
+            member.row.bit_size = size_from_target(catalog, &member);
         g_array_append_val(members, member);
     }
 }

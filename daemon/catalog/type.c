@@ -274,3 +274,11 @@ GPtrArray *type_typedefs(struct catalog *catalog, struct type *type)
     texts_normalize(names);
     return names;
 }
+
+guint type_native_modules(struct catalog *catalog, struct type *type)
+{
+    guint count = 0;
+    EACH(const gint64, module, type_modules(catalog, type))
+        count += module_is_native(catalog_module(catalog, *module));
+    return count;
+}

@@ -56,4 +56,7 @@ const GArray *type_references(struct catalog *catalog, struct type *type);
 
 /* New: the sorted typedef names that stand for the type. */
 GPtrArray *type_typedefs(struct catalog *catalog, struct type *type);
+
+/* How many of its modules are native, and so may do anything with it unseen. */
+guint type_native_modules(struct catalog *catalog, struct type *type);
 #endif

@@ -9,12 +9,14 @@
 
 #include "common/each.h"
 #include "common/error.h"
+#include "common/path.h"
 #include "daemon/ingest/product.h"
 #include "model/tasks.h"
 #include "store/bitcode.h"
 #include "store/doubt.h"
 #include "store/module.h"
 #include "store/recipe.h"
+#include "toolchain/object.h"
 #include "toolchain/recipe.h"
 #include "toolchain/trouble.h"
 
@@ -101,7 +103,9 @@ static bool scan_file(struct batch *batch, struct worker *worker, const char *fi
     g_autofree char *keep_in = store_check_writable(batch->store, &unwritable)
                                    ? bitcode_path(store_folder(batch->store), NULL)
                                    : NULL;
-    struct scan_request request = {batch->number, file, result->input->known_content, keep_in};
+    g_autofree char *holder = result->input->unit ? input_file(file) : NULL;
+    struct scan_request request = {batch->number, holder ? holder : file,
+                                   result->input->known_content, keep_in, result->input->unit};
     result->owner = worker_call(worker, &scan_task, &request, &result->facts, WORKER_TIME_LIMITED,
                                 batch->job, error);
     if (!result->owner || !result->facts.content)
@@ -116,11 +120,14 @@ static bool scan_input(struct batch *batch, struct worker *worker, const char *f
                        struct result *result, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    if (result->input->kept ? rescan_input(batch, worker, result, &cause)
-                            : scan_file(batch, worker, file, result, &cause))
+    if (!(result->input->kept ? rescan_input(batch, worker, result, &cause)
+                              : scan_file(batch, worker, file, result, &cause)))
+        worker_stop(worker);
+    else if (!result->facts.content && result->facts.warning)
+        fail(&cause, ERROR_INPUT, "%s", result->facts.warning);
+    else
         return true;
     g_clear_pointer(&result->owner, message_free);
-    worker_stop(worker);
     blame(result->input, cause, error);
     return false;
 }
@@ -152,6 +159,10 @@ static void run_lane(void *data)
         bool compiles = input->recipe && !input->bitcode;
         char *scratch = compiles ? compile_input(batch, input, &error) : NULL;
         const char *file = compiles ? scratch : input->bitcode ? input->bitcode : input->path;
+        if (compiles && input->refusal && input->stands_in) {
+            g_clear_pointer(&input->refusal, g_free);
+            file = input->path;
+        }
         struct worker *worker = pool_take(batch->pool);
         bool scanned = file && scan_input(batch, worker, file, &result, &error);
         scratch_file_free(scratch);
@@ -252,6 +263,7 @@ static bool select_due(struct batch *batch, GPtrArray *inputs, struct ingest_rep
         module_by_path(reader, input->path, strings, &known);
         if (!input->bitcode)
             input->stamp = current_stamp(reader, input);
+        input->stands_in = module_is_native(&known) && !path_is_gone(input->path);
         input->known_content = g_strdup(known.outdated ? "" : known.content);
         if (input->stamp && input->stamp == known.stamp)
             report->unchanged++;
@@ -261,12 +273,17 @@ static bool select_due(struct batch *batch, GPtrArray *inputs, struct ingest_rep
     return store_read_finish(batch->store, reader, error);
 }
 
+guint64 batch_number(void)
+{
+    static atomic_uint_fast64_t batches;
+    return ++batches;
+}
+
 bool batch_run(struct ingest *ingest, GPtrArray *inputs, const struct job *job,
                struct ingest_report *report, GError **error)
 {
-    static atomic_uint_fast64_t batches;
     g_autoptr(GPtrArray) due = g_ptr_array_new();
-    struct batch batch = {++batches, ingest->store, ingest->pool, job, due, .results = NULL};
+    struct batch batch = {batch_number(), ingest->store, ingest->pool, job, due, .results = NULL};
     if (!select_due(&batch, inputs, report, error))
         return false;
     batch.first_position = store_reserve_positions(ingest->store, due->len);

@@ -11,6 +11,9 @@ struct ingest {
     struct pool *pool;
 };
 
+/* One that no other batch has. */
+guint64 batch_number(void);
+
 /* A refused input does not fail the batch; a failed write or a cancelled job does, and leaves
  * stored what `report` counts. The caller holds a pin on the store. */
 bool batch_run(struct ingest *ingest, GPtrArray *inputs, const struct job *job,

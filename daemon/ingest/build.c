@@ -5,6 +5,7 @@
 #include "common/path.h"
 #include "daemon/ingest/batch.h"
 #include "daemon/ingest/build.h"
+#include "daemon/ingest/native.h"
 #include "daemon/ingest/object.h"
 #include "daemon/ingest/product.h"
 #include "store/doubt.h"
@@ -58,22 +59,56 @@ static char *make_room(struct store *store, const struct compile_step *step, GEr
     return store_write_end(store, error) ? g_steal_pointer(&path) : NULL;
 }
 
-static bool record(struct store *store, const struct compile_step *step, const struct input *input,
-                   const char *program, GError **error)
+static bool is_recorded(struct store *store, const struct build_object *object, hash_id digest)
 {
-    g_autoptr(build_object) object = step->links ? NULL : object_at(step->output);
-    hash_id digest = object ? object_digest(object) : 0;
+    struct db *reader = store_read_begin(store, NULL);
+    if (!reader)
+        return false;
+    g_autoptr(GArray) modules = object_modules(reader, digest, object->path, object->name);
+    store_read_end(store, reader);
+    return modules->len;
+}
+
+/* What the real object says against the module. It says the same again while both stay the same. */
+struct object_check {
+    hash_id digest;
+    bool is_new;
+    char *contradiction;
+};
+
+static struct object_check check_object(struct ingest *ingest, const struct compile_step *step,
+                                        const char *path, bool is_unchanged, const struct job *job)
+{
+    g_autoptr(build_object) object = object_at(step->output);
+    struct object_check check = {.digest = object_digest(object)};
+    check.is_new = !is_unchanged || !is_recorded(ingest->store, object, check.digest);
+    if (check.is_new && step->bitcode && object_has_dwarf(object))
+        check.contradiction = native_contradiction(ingest, path, step->output, job);
+    return check;
+}
+
+static bool record(struct store *store, const struct compile_step *step, const struct input *input,
+                   struct object_check check, const char *program, GError **error)
+{
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1024);
     struct product product = product_observe(input->path, true);
     struct module module;
     struct db *writer = store_write_begin(store);
     if (module_by_path(writer, input->path, strings, &module) && input->refusal)
         module_withdraw(writer, module.id);
-    else if (module.id && digest)
-        object_record(writer, step->output, digest, module.id);
-    g_autofree char *contradiction =
-        step->links ? NULL : product_contradiction(writer, input->path, step->output);
-    doubt_set(writer, input->path, DOUBT_OBJECT, contradiction);
+    else if (module.id && check.digest)
+        object_record(writer, step->output, check.digest, module.id);
+    g_autofree char *finding = check.contradiction || !check.is_new || !step->bitcode
+                                   ? check.contradiction
+                                   : product_contradiction(writer, input->path, step->output);
+    g_autofree char *doubt =
+        finding
+            ? g_strconcat(
+                  finding,
+                  " as clang sees the source, which may test for the compiler or its version", NULL)
+            : NULL;
+    if (check.is_new)
+        doubt_set(writer, input->path, DOUBT_OBJECT, doubt);
     product_save(writer, input->path, product);
     program_fill_gaps(writer, input->path);
     if (program)
@@ -83,7 +118,7 @@ static bool record(struct store *store, const struct compile_step *step, const s
 }
 
 char *ingest_compile_step(struct ingest *ingest, struct compile_step step, const char *program,
-                          const struct job *job, GError **error)
+                          const struct job *job, bool *stands_in, GError **error)
 {
     g_autoptr(GPtrArray) inputs = inputs_new();
     g_autoptr(ingest_report) report = ingest_report_new();
@@ -91,10 +126,19 @@ char *ingest_compile_step(struct ingest *ingest, struct compile_step step, const
     g_autofree char *path = make_room(ingest->store, &step, error);
     struct input *input = inputs_add(inputs, path);
     input->recipe = step.recipe;
-    input->bitcode = g_strdup(step.bitcode);
+    g_autoptr(build_object) object = step.bitcode || step.links ? NULL : object_at(step.output);
+    *stands_in = object && object_has_dwarf(object);
+    if (*stands_in)
+        g_clear_pointer(&step.recipe->doubt, g_free);
+    input->bitcode = g_strdup(*stands_in ? step.output : step.bitcode);
     input->stamp = step.stamp;
-    bool stored = path && (!step.bitcode || (batch_run(ingest, inputs, job, report, error) &&
-                                             record(ingest->store, &step, input, program, error)));
+    bool stored = path && (!input->bitcode || batch_run(ingest, inputs, job, report, error));
+    if (stored && input->bitcode) {
+        struct object_check check = step.links
+                                        ? (struct object_check){0}
+                                        : check_object(ingest, &step, path, report->unchanged, job);
+        stored = record(ingest->store, &step, input, check, program, error);
+    }
     store_unpin(ingest->store);
     return stored ? g_steal_pointer(&path) : NULL;
 }

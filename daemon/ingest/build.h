@@ -14,7 +14,8 @@ struct compile_step {
     hash_id stamp;
 };
 
-/* Takes the step's recipe, and returns the module's path. Refused bitcode is ERROR_INPUT. */
+/* Takes the step's recipe, and returns the module's path. Refused bitcode is ERROR_INPUT. Without
+ * bitcode, the object's own DWARF `stands_in` if it has any. */
 char *ingest_compile_step(struct ingest *ingest, struct compile_step step, const char *program,
-                          const struct job *job, GError **error);
+                          const struct job *job, bool *stands_in, GError **error);
 #endif

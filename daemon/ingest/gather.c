@@ -1,11 +1,14 @@
 #include "daemon/ingest/gather.h"
 
+#include <elf.h>
 #include <fts.h>
 #include <string.h>
 
 #include "common/each.h"
+#include "common/io.h"
 #include "common/path.h"
 #include "daemon/ingest/compile_commands.h"
+#include "daemon/ingest/native.h"
 #include "daemon/ingest/object.h"
 #include "store/container.h"
 #include "store/module.h"
@@ -66,7 +69,8 @@ void gather_input(struct gathering *gathering, const char *path, struct recipe *
 struct container *gather_container(struct gathering *gathering, const char *path)
 {
     struct container *container = g_new(struct container, 1);
-    *container = (struct container){g_strdup(path), g_ptr_array_new_with_free_func(g_free), false};
+    *container =
+        (struct container){g_strdup(path), .members = g_ptr_array_new_with_free_func(g_free)};
     g_ptr_array_add(gathering->containers, container);
     return container;
 }
@@ -93,14 +97,78 @@ static bool gather_known(struct gathering *gathering, const struct build_object 
     return found;
 }
 
+static bool takes_native(const struct gathering *gathering, enum manner manner)
+{
+    return gathering->ingest &&
+           (manner == NAMED ? !gathering->keeps_to_bitcode : gathering->searches_native);
+}
+
+/* A link that the launcher has recorded has better modules than its output's units would be. */
+static bool gather_recorded_link(struct gathering *gathering, const char *path)
+{
+    gint64 program = program_of_library(gathering->reader, path);
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 12);
+    g_autoptr(GPtrArray) units = container_members(gathering->reader, path, strings);
+    g_autoptr(GArray) modules = ARRAY_OF(struct module);
+    if (program && !units->len)
+        module_list(gathering->reader, program, strings, modules);
+    EACH(const struct module, module, modules)
+        gather_input(gathering, module->path, recipe_load(gathering->reader, module->path), NULL);
+    return modules->len;
+}
+
+static bool gather_units(struct gathering *gathering, const struct build_object *file,
+                         enum manner manner)
+{
+    if (!g_utf8_validate(file->path, -1, NULL)) {
+        gather_input(gathering, file->path, NULL, NULL); /* to be refused with the cause */
+        return false;
+    }
+    if (!is_first_visit(gathering, file->path) || gather_recorded_link(gathering, file->path))
+        return true;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) paths =
+        native_unit_paths(gathering->ingest, file->path, gathering->job, &error);
+    if (!paths) {
+        if (manner == NAMED || object_has_dwarf(file))
+            notice_add(manner == NAMED ? gathering->report->refused : gathering->report->warnings,
+                       file->path, error->message);
+        return false;
+    }
+    struct container *container = gather_container(gathering, file->path);
+    container->is_program = file->elf_kind == ELF_LINKED;
+    for (guint i = 0; i < paths->len; i++) {
+        guint before = gathering->inputs->len;
+        gather_input(gathering, paths->pdata[i], NULL, container);
+        if (gathering->inputs->len > before)
+            ((struct input *)gathering->inputs->pdata[before])->unit = i + 1;
+    }
+    return true;
+}
+
+/* As after `ld -r`. */
+static bool has_several_sources(const struct build_object *object)
+{
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 12);
+    IO_AUTOCLOSE int fd;
+    g_autoptr(GArray) symbols = elf_symbols(object_open(object, &fd), SHT_SYMTAB, strings);
+    guint files = 0;
+    EACH(const struct elf_symbol, symbol, symbols)
+        files += symbol->type == STT_FILE;
+    return files > 1;
+}
+
 /* False when it stands for no module. */
 static bool gather_object(struct gathering *gathering, const struct build_object *object,
-                          struct container *container)
+                          struct container *container, enum manner manner)
 {
     if (gather_known(gathering, object))
         return true;
-    if (!object_has_bitcode(object) && !has_ir_suffix(object->name))
+    bool is_ir = object_has_bitcode(object) || has_ir_suffix(object->name);
+    if (!is_ir && !(takes_native(gathering, manner) && object_has_dwarf(object)))
         return false;
+    if (!is_ir && !container && has_several_sources(object))
+        return gather_units(gathering, object, manner) || manner == NAMED;
     gather_input(gathering, object->path, NULL, container);
     return true;
 }
@@ -111,14 +179,14 @@ static bool gather_member(struct gathering *gathering, const struct build_object
                           struct container *container, enum manner manner)
 {
     if (object_is_member(member))
-        return gather_object(gathering, member, container);
+        return gather_object(gathering, member, container, manner);
     if (member->format == FORMAT_ARCHIVE)
         return gather_file(gathering, member->path, manner);
     /* What a search finds through a thin archive is a file like any other. */
     if (manner == SEARCHED)
-        return member->file && gather_object(gathering, member, NULL);
+        return member->file && gather_object(gathering, member, NULL, manner);
     if (member->file)
-        return gather_object(gathering, member, container);
+        return gather_object(gathering, member, container, manner);
     gather_input(gathering, member->path, NULL, container); /* to be refused with the cause */
     return true;
 }
@@ -143,11 +211,12 @@ static bool gather_archive(struct gathering *gathering, const struct build_objec
     container->incomplete = !found;
     if (manner == NAMED && !found)
         notice_add(report->refused, path,
-                   "no member of the archive has bitcode; compile with clang -g and -emit-llvm or "
-                   "-flto, or through 'typelink cc'");
+                   "no member of the archive has bitcode or debug info; compile with -g, or "
+                   "through 'typelink cc'");
     else if (manner == NAMED)
         EACH_POINTER(const char, member, native)
-            notice_add(report->warnings, member, "this member has no bitcode, and is left out");
+            notice_add(report->warnings, member,
+                       "this member has no bitcode or debug info, and is left out");
     return found;
 }
 
@@ -162,8 +231,10 @@ static bool gather_file(struct gathering *gathering, const char *path, enum mann
             gather_compile_commands(gathering, path);
         return true;
     }
-    if (object->elf_kind == ELF_OBJECT && gather_object(gathering, object, NULL))
+    if (object->elf_kind == ELF_OBJECT && gather_object(gathering, object, NULL, manner))
         return true;
+    if (object->elf_kind == ELF_LINKED && takes_native(gathering, manner))
+        return gather_units(gathering, object, manner);
     if (manner == SEARCHED && format != FORMAT_BITCODE && !has_ir_suffix(path))
         return false;
     gather_input(gathering, path, NULL, NULL);
@@ -187,7 +258,10 @@ static void warn_of_empty_folder(struct gathering *gathering, const char *folder
     notice_add(gathering->report->warnings, folder,
                g_file_test(database, G_FILE_TEST_EXISTS)
                    ? "the folder holds no bitcode; add its compile_commands.json instead"
-                   : "the folder holds no bitcode; compile with clang -g -emit-llvm -c");
+               : gathering->searches_native
+                   ? "the folder holds no bitcode or debug info; compile with -g"
+                   : "the folder holds no bitcode; compile with clang -g -emit-llvm -c, or take "
+                     "its native files with --native");
 }
 
 static void search_folder(struct gathering *gathering, const char *folder)
@@ -258,6 +332,10 @@ guint container_settle(struct db *writer, const char *index, const struct contai
             module_by_path(writer, path, strings, &module))
             removed += module_remove(writer, module.id);
     }
+    if (!container->members->len && removed && program_of_library(writer, container->path))
+        program_remove(writer, program_of_library(writer, container->path));
+    else if (container->is_program)
+        native_record_program(writer, container->path, container->members);
     return removed;
 }
 

@@ -2,14 +2,16 @@
  * databases stand for: in order, each once. */
 #ifndef TL_DAEMON_INGEST_GATHER_H
 #define TL_DAEMON_INGEST_GATHER_H
+#include "daemon/ingest/batch.h"
 #include "daemon/ingest/input.h"
 #include "store/db.h"
 
-/* An archive or compilation database, as it is now. */
+/* An archive, a compilation database or a native file of several units, as it is now. */
 struct container {
     char *path;
     GPtrArray *members; /* their paths */
     bool incomplete;    /* a part of it could not be read */
+    bool is_program;    /* it is a linked file */
 };
 
 typedef struct gathering {
@@ -19,6 +21,12 @@ typedef struct gathering {
     const char *index;
     struct db *reader;
     struct ingest_report *report;
+
+    /* The caller may set these. Without `ingest`, no native file is taken. */
+    struct ingest *ingest;
+    const struct job *job;
+    bool searches_native;  /* a search takes native files too */
+    bool keeps_to_bitcode; /* a named archive does not */
 } gathering;
 
 /* With a `reader`, an object that `typelink cc` made stands for its module. */

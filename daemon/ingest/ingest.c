@@ -54,25 +54,40 @@ struct settlement {
     const GArray *doomed_programs;
 };
 
+static void drop_emptied_native_programs(struct db *writer)
+{
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 12);
+    g_autoptr(GArray) links = program_links(writer, 0, strings);
+    EACH(const struct recorded_link, link, links) {
+        g_autoptr(GArray) modules = program_module_set(writer, link->program);
+        g_autoptr(GPtrArray) units =
+            modules->len ? NULL : container_members(writer, link->output, strings);
+        if (units && units->len)
+            program_remove(writer, link->program);
+    }
+}
+
 static bool settle(struct store *store, struct settlement what, struct ingest_report *report,
                    GError **error)
 {
     guint removed = 0;
     struct db *writer = store_write_begin(store);
-    if (what.found)
-        EACH_POINTER(const struct container, container, what.found->containers)
-            removed += container_settle(writer, store_folder(store), container);
     if (what.doomed)
         EACH(const gint64, module, what.doomed)
             removed += module_remove(writer, *module);
+    if (what.found)
+        EACH_POINTER(const struct container, container, what.found->containers)
+            removed += container_settle(writer, store_folder(store), container);
     if (what.excused)
         EACH_POINTER(const char, path, what.excused)
             program_excuse_gaps(writer, path);
     if (what.doomed_programs)
         EACH(const gint64, program, what.doomed_programs)
             program_remove(writer, *program);
-    if (removed)
+    if (removed) {
+        drop_emptied_native_programs(writer);
         container_drop_empty(writer);
+    }
     if (what.found && what.program)
         record_program(writer, what.program, what.change, what.found->inputs);
     bool stored = store_write_end(store, error);
@@ -91,13 +106,16 @@ static bool run(struct ingest *ingest, struct settlement what, const struct job 
 }
 
 bool ingest_add(struct ingest *ingest, const GPtrArray *paths, const char *program,
-                enum program_change change, const struct job *job, struct ingest_report *report,
-                GError **error)
+                enum program_change change, bool searches_native, const struct job *job,
+                struct ingest_report *report, GError **error)
 {
     struct db *reader = store_read_begin(ingest->store, error);
     if (!reader)
         return false;
     g_autoptr(gathering) found = gathering_new(store_folder(ingest->store), reader, report);
+    found->ingest = ingest;
+    found->job = job;
+    found->searches_native = searches_native;
     EACH_POINTER(const char, path, paths)
         gather_path(found, path);
     return store_read_finish(ingest->store, reader, error) &&
@@ -204,8 +222,13 @@ static GHashTable *regather_containers(const struct view *view, struct gathering
     g_autoptr(GPtrArray) containers = container_list(view->reader, view->program, view->strings);
     EACH_POINTER(const char, container, containers) {
         g_autoptr(GPtrArray) paths = container_members(view->reader, container, view->strings);
-        EACH_POINTER(char, path, paths)
+        found->keeps_to_bitcode = true;
+        EACH_POINTER(char, path, paths) {
+            struct module module;
             g_hash_table_add(members, path);
+            if (module_by_path(view->reader, path, view->strings, &module))
+                found->keeps_to_bitcode &= !module_is_native(&module);
+        }
         if (path_is_gone(container))
             gather_container(found, container);
         else
@@ -282,6 +305,8 @@ bool ingest_refresh(struct ingest *ingest, const char *program, const struct job
     if (!view_open(&now, ingest->store, program, error))
         return false;
     g_autoptr(gathering) found = gathering_new(store_folder(ingest->store), now.reader, report);
+    found->ingest = ingest;
+    found->job = job;
     g_autoptr(GArray) doomed = id_set_new(), programs = ARRAY_OF(gint64);
     plan_refresh(&now, found, doomed, programs);
     if (!program)

@@ -18,8 +18,8 @@ enum program_change { PROGRAM_EXTEND, PROGRAM_REPLACE };
 
 /* With a program, also makes those modules part of it, or all of it. */
 bool ingest_add(struct ingest *ingest, const GPtrArray *paths, const char *program,
-                enum program_change change, const struct job *job, struct ingest_report *report,
-                GError **error);
+                enum program_change change, bool searches_native, const struct job *job,
+                struct ingest_report *report, GError **error);
 
 /* Removes nothing, with ERROR_NOT_FOUND, unless each path is or holds a module, a module's source,
  * a trouble, or a gap in a link. */

@@ -106,7 +106,14 @@ static void read_module_symbols(struct db *reader, gint64 module, struct link_un
     }
 }
 
-static bool add_unknown_bitcode(struct ingest *ingest, const GPtrArray *candidates,
+/* Assembly has debug info too, but no types. */
+static bool can_be_module(const struct link_candidate *candidate)
+{
+    return object_has_bitcode(candidate->object) ||
+           (candidate->sources && object_has_dwarf(candidate->object));
+}
+
+static bool add_unknown_objects(struct ingest *ingest, const GPtrArray *candidates,
                                 const struct job *job, GError **error)
 {
     g_autoptr(GPtrArray) inputs = inputs_new();
@@ -117,7 +124,7 @@ static bool add_unknown_bitcode(struct ingest *ingest, const GPtrArray *candidat
     EACH_POINTER(struct link_candidate, candidate, candidates) {
         const struct build_object *object = candidate->object;
         candidate->modules = object_known_modules(reader, object);
-        if (!candidate->modules->len && object_has_bitcode(object) &&
+        if (!candidate->modules->len && can_be_module(candidate) &&
             g_utf8_validate(object->path, -1, NULL))
             inputs_add(inputs, object->path);
     }
@@ -130,7 +137,7 @@ bool candidates_identify(struct ingest *ingest, const GPtrArray *candidates, GSt
 {
     if (!candidates->len)
         return true;
-    struct db *reader = add_unknown_bitcode(ingest, candidates, job, error)
+    struct db *reader = add_unknown_objects(ingest, candidates, job, error)
                             ? store_read_begin(ingest->store, error)
                             : NULL;
     if (!reader)
@@ -138,7 +145,7 @@ bool candidates_identify(struct ingest *ingest, const GPtrArray *candidates, GSt
     EACH_POINTER(struct link_candidate, candidate, candidates) {
         const struct build_object *object = candidate->object;
         struct module own = {0};
-        if (!candidate->modules->len && (!object->file || object_has_bitcode(object)))
+        if (!candidate->modules->len && (!object->file || can_be_module(candidate)))
             module_by_path(reader, object->path, strings, &own);
         if (!candidate->modules->len)
             g_array_append_val(candidate->modules, own.id);

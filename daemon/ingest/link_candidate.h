@@ -19,8 +19,8 @@ struct link_candidate {
 struct link_candidate *candidate_new(struct build_object *object, GStringChunk *strings);
 void candidate_free(struct link_candidate *candidate);
 
-/* Finds the modules that the launcher made, and adds any other bitcode to the index. A candidate
- * that is not native gets its modules' symbols. */
+/* Finds the modules that the launcher made, and adds any other bitcode or DWARF to the index. A
+ * candidate that is not native gets its modules' symbols. */
 bool candidates_identify(struct ingest *ingest, const GPtrArray *candidates, GStringChunk *strings,
                          const struct job *job, GError **error);
 

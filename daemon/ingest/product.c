@@ -157,11 +157,9 @@ char *product_contradiction(struct db *db, const char *path, const char *object)
         gint64 size = name ? (gint64)GPOINTER_TO_SIZE(g_hash_table_lookup(sizes, name)) : 0;
         if (size && record->kind == SYMBOL_VARIABLE && record->flags & SYMBOL_DEFINED &&
             size != record->size && is_plain_record(db, &pack, record))
-            return g_strdup_printf(
-                "the variable %s has %" G_GINT64_FORMAT
-                " bytes in the real object, but %" G_GINT64_FORMAT
-                " as clang sees the source, which may test for the compiler or its version",
-                name, size, record->size);
+            return g_strdup_printf("the variable %s has %" G_GINT64_FORMAT
+                                   " bytes in the real object, but %" G_GINT64_FORMAT,
+                                   name, size, record->size);
     }
     return NULL;
 }

@@ -25,6 +25,6 @@ enum product_state {
 enum product_state product_judge(struct product_survey *survey,
                                  const struct tracked_module *module);
 
-/* New: why the launcher's module at `path` is not the real compiler's `object`; or NULL. */
+/* New: how a variable of the launcher's module at `path` differs from that in `object`; or NULL. */
 char *product_contradiction(struct db *db, const char *path, const char *object);
 #endif

@@ -114,6 +114,10 @@ static bool check_duplicates(const struct plan *plan, const char *refused, GArra
 
 bool causes_check(const struct plan *plan, GArray **duplicates, GError **error)
 {
+    if (!plan->modules->len && plan->native->len)
+        return fail(
+            error, ERROR_LINK,
+            "all the modules are native, and only bitcode can be linked; build with 'typelink cc'");
     if (!plan->modules->len)
         return fail(error, ERROR_LINK, "there are no modules to link; see 'typelink add --help'");
     return check_targets(plan, error) && check_duplicates(plan, NULL, duplicates, error);

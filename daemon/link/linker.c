@@ -15,6 +15,7 @@
 #include "store/bitcode.h"
 #include "store/folder.h"
 #include "store/program.h"
+#include "toolchain/object.h"
 
 /* How much bitcode, over all programs, the daemon links without being asked. */
 #define BACKGROUND_SIZE (128 * MEGABYTE)
@@ -310,6 +311,20 @@ static void vacate(struct linker *linker, const char *folder, const struct linke
     uv_mutex_unlock(&linker->lock);
 }
 
+static GPtrArray *native_files(const struct plan *plan)
+{
+    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH_POINTER(const char, path, plan->native) {
+        g_autofree char *file = input_file(path);
+        if (g_hash_table_contains(listed, file))
+            continue;
+        g_hash_table_add(listed, file);
+        g_ptr_array_add(files, g_steal_pointer(&file));
+    }
+    return files;
+}
+
 static struct linked *link_claimed(struct linker *linker, const char *program,
                                    const struct job *job, GArray **duplicates, GError **error)
 {
@@ -318,8 +333,12 @@ static struct linked *link_claimed(struct linker *linker, const char *program,
     store_pin(linker->store);
     if (prepare(&attempt, program, error) && (attempt.path || carry_out(&attempt, error))) {
         result = g_new(struct linked, 1);
-        *result = (struct linked){g_steal_pointer(&attempt.path), attempt.plan->modules->len,
-                                  attempt.plan->runs->len, attempt.runs_linked, linker};
+        *result = (struct linked){g_steal_pointer(&attempt.path),
+                                  attempt.plan->modules->len,
+                                  attempt.plan->runs->len,
+                                  attempt.runs_linked,
+                                  linker,
+                                  native_files(attempt.plan)};
     }
     store_unpin(linker->store);
     if (duplicates)
@@ -348,5 +367,6 @@ void linked_release(struct linked *linked)
     g_ptr_array_remove_fast(linked->linker->held, linked->path);
     uv_mutex_unlock(&linked->linker->lock);
     g_free(linked->path);
+    g_ptr_array_unref(linked->native);
     g_free(linked);
 }

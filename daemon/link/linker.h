@@ -26,6 +26,7 @@ typedef struct linked {
     guint modules;
     guint runs, runs_linked; /* how many runs it has, and how many of them were not in the cache */
     struct linker *linker;
+    GPtrArray *native; /* the files of the native modules, which it lacks */
 } linked;
 
 /* A symbol that several modules define. */

@@ -125,6 +125,18 @@ static void drop_twins(struct db *db, GArray *modules)
     g_array_set_size(modules, kept);
 }
 
+static void set_native_aside(struct plan *plan)
+{
+    guint kept = 0;
+    EACH(const struct module, module, plan->modules) {
+        if (module_is_native(module))
+            g_ptr_array_add(plan->native, (char *)module->path);
+        else
+            g_array_index(plan->modules, struct module, kept++) = *module;
+    }
+    g_array_set_size(plan->modules, kept);
+}
+
 struct plan *plan_new(struct db *db, const char *index, const char *program, GError **error)
 {
     gint64 number;
@@ -135,8 +147,10 @@ struct plan *plan_new(struct db *db, const char *index, const char *program, GEr
     made->folder = cache_folder(index, program);
     made->strings = g_string_chunk_new(1 << 16);
     made->modules = ARRAY_OF(struct module);
+    made->native = g_ptr_array_new();
     made->runs = ARRAY_OF(struct run);
     module_list(db, number, made->strings, made->modules);
+    set_native_aside(made);
     if (!number)
         drop_twins(db, made->modules);
     if (!db_check(db, error))
@@ -155,6 +169,7 @@ void plan_free(struct plan *plan)
     g_clear_pointer(&plan->symbols, symbol_table_free);
     g_clear_pointer(&plan->parts, g_array_unref);
     g_array_unref(plan->runs);
+    g_ptr_array_unref(plan->native);
     g_array_unref(plan->modules);
     g_string_chunk_free(plan->strings);
     g_free(plan->key);

@@ -16,10 +16,11 @@ struct run {
 typedef struct plan {
     char *index, *folder; /* the second is the program's part of the cache */
     GStringChunk *strings;
-    GArray *modules; /* struct module */
-    gint64 size;     /* of their bitcode */
-    GArray *runs;    /* struct run */
-    char *key;       /* of the linked program */
+    GArray *modules;   /* struct module */
+    GPtrArray *native; /* the paths of the native ones, which are left out */
+    gint64 size;       /* of their bitcode */
+    GArray *runs;      /* struct run */
+    char *key;         /* of the linked program */
 
     struct symbol_table *symbols; /* these two are NULL before plan_complete() */
     GArray *parts;                /* a struct link_part for each module */

@@ -10,8 +10,9 @@ cJSON *answer_add(struct request *request, GError **error)
     if (!paths)
         return NULL;
     g_autoptr(ingest_report) report = ingest_report_new();
-    bool stored = ingest_add(request->services->ingest, paths, request_program(request),
-                             PROGRAM_EXTEND, &request->job, report, error);
+    bool stored =
+        ingest_add(request->services->ingest, paths, request_program(request), PROGRAM_EXTEND,
+                   json_flag(request->params, "native"), &request->job, report, error);
     request->changed =
         report->added || report->replaced || report->removed || request_program(request);
     if (!stored)
@@ -53,6 +54,7 @@ static cJSON *module_json(G_GNUC_UNUSED struct request *request, void *item)
     const struct module *module = item;
     cJSON *json = cJSON_CreateObject();
     json_put_text(json, "path", module->path);
+    json_put_text(json, "kind", module_is_native(module) ? "native" : "bitcode");
     json_put_text(json, "source", module->source);
     json_put_text(json, "producer", module->producer);
     json_put_text(json, "triple", module->triple);

@@ -38,6 +38,8 @@ static void explain_miss(struct request *request, struct catalog *catalog, const
     const char *cause = "compilers drop unused statics and constants, and the optimiser drops more";
     if (!catalog_modules(catalog)->len)
         cause = "there are no modules yet: see 'typelink add --help'";
+    else if (miss.native)
+        cause = "a native module defines it, and only bitcode tells values: see 'typelink symbols'";
     else if (miss.declared)
         cause = "it is only declared: add the module that defines it";
     else if (miss.function)

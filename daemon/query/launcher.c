@@ -35,12 +35,15 @@ cJSON *answer_compiled(struct request *request, GError **error)
     if (!step.recipe)
         return NULL;
     request->changed = true;
-    g_autofree char *path = ingest_compile_step(request->services->ingest, step,
-                                                request_program(request), &request->job, error);
+    bool stands_in;
+    g_autofree char *path =
+        ingest_compile_step(request->services->ingest, step, request_program(request),
+                            &request->job, &stands_in, error);
     if (!path)
         return NULL;
     cJSON *result = cJSON_CreateObject();
     json_put_text(result, "module", path);
+    json_put_flag(result, "stands_in", stands_in);
     return result;
 }
 

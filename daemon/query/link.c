@@ -92,6 +92,12 @@ cJSON *answer_link(struct request *request, GError **error)
     json_put_int(result, "instrumented", written.instrumented);
     json_put_int(result, "runs", program->runs);
     json_put_int(result, "runs_linked", program->runs_linked);
+    json_put_texts(result, "native", program->native);
+    if (program->native->len)
+        result_note(
+            result,
+            "%s%s is native and was left out; give it to the command that builds the output",
+            (char *)program->native->pdata[0], program->native->len > 1 ? ", like others," : "");
     if (output.hook && !written.hook_defined)
         result_note(result,
                     "the program does not define %s; link the output with a file that does (in "

@@ -19,9 +19,10 @@ const struct method methods[] = {
     {"show", answer_show, METHOD_READS, 0},
     {"where", answer_where, METHOD_READS, 0},
     {"ir-types", answer_ir_types, METHOD_READS, 0},
-    {"uses", answer_uses, METHOD_READS, 0},
-    {"accesses", answer_accesses, METHOD_READS, 0},
-    {"dead-fields", answer_dead_fields, METHOD_READS, METHOD_SEES_LIBRARIES | METHOD_SEES_USERS},
+    {"uses", answer_uses, METHOD_READS, METHOD_READS_CODE},
+    {"accesses", answer_accesses, METHOD_READS, METHOD_READS_CODE},
+    {"dead-fields", answer_dead_fields, METHOD_READS,
+     METHOD_SEES_LIBRARIES | METHOD_SEES_USERS | METHOD_READS_CODE},
     {"related", answer_related, METHOD_READS, 0},
     {"conflicts", answer_conflicts, METHOD_READS, METHOD_GATES | METHOD_SEES_LIBRARIES},
     {"snapshot", answer_snapshot, METHOD_READS, METHOD_GATES},
@@ -68,6 +69,9 @@ static cJSON *answer_reading(struct request *request, const struct method *metho
     request->catalog = view;
     g_autoptr(GError) refusal = NULL;
     g_autoptr(cJSON) result = method->answer(request, &refusal);
+    if (result && (method->traits & METHOD_READS_CODE || json_flag(request->params, "usage") ||
+                   json_flag(request->params, "unused")))
+        result_note_native(request->catalog, result);
     request->catalog = NULL;
     /* What a method made of a failed or interrupted read is no answer. */
     if (!catalog_check(view, error) || !job_continues(&request->job, error))

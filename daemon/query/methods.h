@@ -18,6 +18,7 @@ enum method_trait {
     METHOD_NEEDS_NO_SURVEY = 1 << 1, /* it is asked at every step of a build or an editor */
     METHOD_SEES_LIBRARIES = 1 << 2,
     METHOD_SEES_USERS = 1 << 3,
+    METHOD_READS_CODE = 1 << 4, /* it misses what native modules do */
 };
 
 struct method {

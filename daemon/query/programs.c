@@ -110,8 +110,8 @@ cJSON *answer_program_set(struct request *request, GError **error)
         return NULL;
     g_autoptr(ingest_report) report = ingest_report_new();
     request->changed = true;
-    if (!ingest_add(request->services->ingest, paths, name, PROGRAM_REPLACE, &request->job, report,
-                    error))
+    if (!ingest_add(request->services->ingest, paths, name, PROGRAM_REPLACE, false, &request->job,
+                    report, error))
         return NULL;
     g_autoptr(catalog) index = catalog_open(store, NULL, error);
     if (!index)

@@ -154,6 +154,16 @@ void result_note_missing_debug_info(struct request *request, cJSON *result)
                     count, count == 1 ? "module has" : "modules have");
 }
 
+void result_note_native(struct catalog *catalog, cJSON *result)
+{
+    gint64 count = module_count(catalog->db, catalog->program, PRECISION_NATIVE);
+    if (count)
+        result_note(result,
+                    "%" G_GINT64_FORMAT
+                    " %s native, so %s accesses, calls and values are not known",
+                    count, count == 1 ? "module is" : "modules are", count == 1 ? "its" : "their");
+}
+
 cJSON *problems_json(const struct request *request)
 {
     cJSON *problems = cJSON_CreateArray();

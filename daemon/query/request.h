@@ -75,6 +75,9 @@ void result_note_inferred(cJSON *result, enum precision precision);
 /* Adds the note that some modules in view have no debug info, if so. */
 void result_note_missing_debug_info(struct request *request, cJSON *result);
 
+/* Adds the note that the code of native modules is not known, if there are any. */
+void result_note_native(struct catalog *catalog, cJSON *result);
+
 /* New: the causes as a list of {path, message}. */
 cJSON *problems_json(const struct request *request);
 

@@ -18,6 +18,19 @@ void batch_memory_clear(struct batch_memory *memory)
     g_hash_table_unref(memory->paths);
 }
 
+struct batch_memory *batch_memory_for(guint64 batch)
+{
+    static struct batch_memory memory;
+    static guint64 current_batch;
+    if (memory.sent && batch == current_batch)
+        return &memory;
+    if (memory.sent)
+        batch_memory_clear(&memory);
+    batch_memory_init(&memory);
+    current_batch = batch;
+    return &memory;
+}
+
 void builder_init(struct module_builder *builder, struct type_graph *graph, const char *folder,
                   struct batch_memory *memory)
 {

@@ -12,6 +12,8 @@ struct batch_memory {
 
 void batch_memory_init(struct batch_memory *memory);
 void batch_memory_clear(struct batch_memory *memory);
+/* A worker's own, which is emptied whenever another batch comes. */
+struct batch_memory *batch_memory_for(guint64 batch);
 
 struct module_builder {
     struct type_graph *graph;

@@ -159,3 +159,17 @@ enum type_kind node_kind(const struct type_node *type)
         return TYPE_STRUCT;
     }
 }
+
+const char *basic_type_name(const struct type_node *type)
+{
+    if (!type->name && type->tag == TAG_STRING)
+        return "string";
+    if (g_strcmp0(type->name, "_Bool") == 0)
+        return "bool"; /* so that C and C++ agree on a shared header */
+    if (g_strcmp0(type->name, "complex") != 0 || type->encoding != ENCODED_COMPLEX ||
+        type->bit_size < 64)
+        return type->name;
+    if (type->bit_size == 64)
+        return "_Complex float";
+    return type->bit_size == 128 ? "_Complex double" : "_Complex long double";
+}

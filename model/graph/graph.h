@@ -32,6 +32,7 @@ enum node_tag {
     TAG_ENUM = 0x04,
     TAG_POINTER = 0x0f,
     TAG_REFERENCE = 0x10,
+    TAG_STRING = 0x12,
     TAG_STRUCT = 0x13,
     TAG_UNION = 0x17,
     TAG_PTR_TO_MEMBER = 0x1f,
@@ -203,6 +204,9 @@ enum encoding {
 };
 /* What the bits of a basic type mean. */
 enum encoding scalar_encoding(const struct type_node *type);
+
+/* The name for a basic type whose `name` is still what the debug info says. */
+const char *basic_type_name(const struct type_node *type);
 
 bool node_is_record(const struct type_node *type);
 enum type_kind node_kind(const struct type_node *type);

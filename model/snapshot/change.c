@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/each.h"
+#include "model/name.h"
 
 #define WHOLE_TYPE G_MAXINT64
 
@@ -77,7 +78,8 @@ static char *essential_type(const struct outline_member *member)
     static const char *const idle[] = {"const", "volatile", "restrict", "struct",
                                        "union", "enum",     NULL};
     GString *essence = g_string_new(NULL);
-    for (const char *at = resolved_type(member); at && *at;) {
+    g_autofree char *text = name_without_number_types(resolved_type(member));
+    for (const char *at = text; at && *at;) {
         size_t length = MAX(strspn(at, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"), 1);
         g_autofree char *word = g_strndup(at, length);
         if (*word != ' ' && !g_strv_contains(idle, word))
@@ -94,10 +96,18 @@ static char *type_text(const struct outline_member *member)
     return g_strdup_printf("'%s'", member->type ? member->type : "?");
 }
 
+static bool read_alike(const char *a, const char *b)
+{
+    if (g_strcmp0(a, b) == 0)
+        return true;
+    g_autofree char *first = name_without_number_types(a), *second = name_without_number_types(b);
+    return g_strcmp0(first, second) == 0;
+}
+
 static void compare_types(const struct outline_member *a, const struct outline_member *b,
                           const struct member_judge *judge, gint64 where, GArray *changes)
 {
-    bool same = g_strcmp0(a->type, b->type) == 0 && g_strcmp0(a->resolved, b->resolved) == 0;
+    bool same = read_alike(a->type, b->type) && read_alike(resolved_type(a), resolved_type(b));
     if (judge && a->node && b->node) {
         /* Compilers spell one type in many ways, so only what the judge finds is told. */
         if (!judge->same(judge->owner, a, b))
@@ -162,7 +172,7 @@ static void record_unmatched(const struct outline_member *member, bool added, GA
 
 static char *name_key(const struct outline_member *member)
 {
-    return g_strdup(member->name);
+    return name_without_number_types(member->name);
 }
 
 /* Equal for a member and its renamed self. */
@@ -200,7 +210,7 @@ static void match_members(GPtrArray *before, GPtrArray *after,
         const struct outline_member *a = g_steal_pointer(&before->pdata[i]),
                                     *b = g_steal_pointer(slot);
         guint first = changes->len;
-        if (strcmp(a->name, b->name) != 0)
+        if (!read_alike(a->name, b->name))
             record(changes, EFFECT_RENAMED, MAX(a->bit_offset, 0),
                    g_strdup(is_kind(a, "enumerator") ? "an enumerator's name" : "a member's name"),
                    g_strdup_printf("'%s'", a->name), g_strdup_printf("'%s'", b->name));

@@ -4,6 +4,7 @@
 
 #include "common/each.h"
 #include "model/snapshot/interface.h"
+#include "model/name.h"
 
 static void finding_clear(gpointer finding)
 {
@@ -92,6 +93,26 @@ static void match_namesakes(struct diff *diff, GPtrArray *before, GPtrArray *aft
     g_ptr_array_set_size(after, 0);
 }
 
+/* gcc and clang write the numbers among a template's arguments in different ways. */
+static void match_respelled(struct diff *diff)
+{
+    g_autoptr(GHashTable) come = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) matched = g_hash_table_new(NULL, NULL);
+    EACH_POINTER(struct outline, type, diff->added)
+        if (type->name)
+            g_hash_table_insert(come, name_without_number_types(type->name), type);
+    EACH_POINTER(struct outline, type, diff->removed) {
+        g_autofree char *name = name_without_number_types(type->name);
+        struct outline *twin = name ? g_hash_table_lookup(come, name) : NULL;
+        if (twin && g_hash_table_add(matched, twin) && g_hash_table_add(matched, type))
+            compare_pair(diff, type, twin);
+    }
+    for (GPtrArray **list = (GPtrArray *[]){diff->added, diff->removed, NULL}; *list; list++)
+        for (guint i = (*list)->len; i-- > 0;)
+            if (g_hash_table_contains(matched, (*list)->pdata[i]))
+                g_ptr_array_remove_index(*list, i);
+}
+
 static struct outline *type_at(const struct snapshot *snapshot, guint position)
 {
     return position < snapshot->types->len ? snapshot->types->pdata[position] : NULL;
@@ -116,6 +137,7 @@ static void compare_all_types(struct diff *diff, const struct snapshot *before,
         last = odd;
     }
     match_namesakes(diff, gone, come);
+    match_respelled(diff);
     if (!before->types->len || !after->types->len)
         diff_note(diff, "one side has no types, so no layout was compared");
 }

@@ -14,19 +14,6 @@
 #include "worker/llvm/tasks.h"
 #include "worker/llvm/usage/usage.h"
 
-static struct batch_memory *memory_for(guint64 batch)
-{
-    static struct batch_memory memory;
-    static guint64 current_batch;
-    if (memory.sent && batch == current_batch)
-        return &memory;
-    if (memory.sent)
-        batch_memory_clear(&memory);
-    batch_memory_init(&memory);
-    current_batch = batch;
-    return &memory;
-}
-
 static const char *unless_empty(const char *text)
 {
     return text && *text ? text : NULL;
@@ -73,7 +60,7 @@ static bool answer_with_facts(LLVMModuleRef module, const char *path, guint64 ba
 {
     g_autofree char *folder = g_path_get_dirname(path);
     struct scan scan;
-    scan_open(&scan, module, folder, memory_for(batch));
+    scan_open(&scan, module, folder, batch_memory_for(batch));
     scan.builder.former_paths = former_paths;
     g_autoptr(GPtrArray) units = di_units(module);
     if (units->len)

@@ -289,20 +289,6 @@ static enum shape shape_of(LLVMMetadataKind kind, unsigned tag)
     }
 }
 
-static const char *basic_name(const struct type_node *type)
-{
-    if (!type->name && type->tag == DW_TAG_string_type)
-        return "string";
-    if (g_strcmp0(type->name, "_Bool") == 0)
-        return "bool"; /* so that C and C++ agree on a shared header */
-    if (g_strcmp0(type->name, "complex") != 0 || type->encoding != DW_ATE_complex_float ||
-        type->bit_size < 64)
-        return type->name;
-    if (type->bit_size == 64)
-        return "_Complex float";
-    return type->bit_size == 128 ? "_Complex double" : "_Complex long double";
-}
-
 /* False when some argument is neither a type, a template nor an integer. */
 static bool list_arguments(struct scan *scan, di_node parameters, bool in_pack, GArray *arguments)
 {
@@ -355,7 +341,7 @@ static void read_type(struct scan *scan, struct type_node *type)
     else
         type->encoding = di_encoding(type->origin);
     if (type->shape == SHAPE_BASIC)
-        type->name = basic_name(type);
+        type->name = basic_type_name(type);
     if (type->tag == TAG_PTR_TO_MEMBER)
         type->owner = scan_type(scan, di_part(type->origin, DI_EXTRA));
     if (flags & LLVMDIFlagStaticMember)

@@ -65,7 +65,7 @@ static void record_field(void *owner, struct type_node *record, const char *path
         effect_on_member(unit_effect(recording), descent->member, descent->member_offset);
     record_access(recorder, recording->touch->site,
                   (struct access_record){identity_subject(recorder->scan->graph, record),
-                                         .field = pack_add_text(&recorder->pack, path),
+                                         .field = pack_add_text(&recorder->writer.pack, path),
                                          .kind = recording->touch->kind, .flags = flags,
                                          .effect = record_effect(recorder, &effect)});
 }

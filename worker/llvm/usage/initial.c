@@ -56,7 +56,7 @@ static void note_field(void *owner, struct type_node *record, const char *path, 
     struct recorder *recorder = walk->recorder;
     record_access(recorder, &walk->site,
                   (struct access_record){identity_subject(recorder->scan->graph, record),
-                                         .field = pack_add_text(&recorder->pack, path),
+                                         .field = pack_add_text(&recorder->writer.pack, path),
                                          .kind = ACCESS_WRITE, .flags = flags,
                                          .effect = record_effect(recorder, &effect)});
 }
@@ -74,7 +74,7 @@ static void name_text(struct initial_walk *walk, LLVMValueRef string)
     const char *bytes = LLVMGetAsString(string, &length);
     g_autofree char *text = g_strndup(bytes, MIN(length, LONGEST_TEXT));
     g_autofree char *marked = g_strconcat(text, strlen(text) == LONGEST_TEXT ? "..." : "", NULL);
-    walk->effect.target = pack_add_text(&walk->recorder->pack, marked);
+    walk->effect.target = pack_add_text(&walk->recorder->writer.pack, marked);
     walk->effect.flags |= EFFECT_TEXT;
 }
 
@@ -91,7 +91,7 @@ static void name_target(struct initial_walk *walk, LLVMValueRef pointer)
         return;
     if (LLVMGetLinkage(pointer) != LLVMPrivateLinkage) {
         g_autofree char *name = demangle(ir_name(pointer), false);
-        walk->effect.target = pack_add_text(&walk->recorder->pack, name);
+        walk->effect.target = pack_add_text(&walk->recorder->writer.pack, name);
     } else if (LLVMIsAGlobalVariable(pointer) && is_string(LLVMGetInitializer(pointer))) {
         name_text(walk, LLVMGetInitializer(pointer));
     }

@@ -8,34 +8,16 @@
 
 void recorder_init(struct recorder *recorder, struct scan *scan)
 {
-    *recorder = (struct recorder){scan, .uses = id_table_new(NULL), .unnamed = id_table_new(NULL),
-                                  .effects = id_table_new(NULL)};
-    pack_builder_init(&recorder->pack, &usage_shape);
-    pack_add(&recorder->pack, USAGE_FILES, &(hash_id){0});
-}
-
-static int compare_uses(gconstpointer a, gconstpointer b)
-{
-    return COMPARE(((const struct use_record *)a)->subject,
-                   ((const struct use_record *)b)->subject);
-}
-
-static int compare_accesses(gconstpointer left, gconstpointer right)
-{
-    const struct access_record *a = left, *b = right;
-    return a->subject != b->subject ? COMPARE(a->subject, b->subject) : memcmp(a, b, sizeof *a);
+    *recorder =
+        (struct recorder){scan, .unnamed = id_table_new(NULL), .effects = id_table_new(NULL)};
+    usage_writer_init(&recorder->writer, &scan->builder);
 }
 
 GBytes *recorder_finish(struct recorder *recorder)
 {
-    GArray *accesses = recorder->pack.sections[USAGE_ACCESSES];
-    g_array_sort(recorder->pack.sections[USAGE_USES], compare_uses);
-    array_sort_unique(accesses, compare_accesses);
-    GBytes *bytes = pack_take(&recorder->pack);
-    g_hash_table_unref(recorder->uses);
     g_hash_table_unref(recorder->unnamed);
     g_hash_table_unref(recorder->effects);
-    return bytes;
+    return usage_writer_finish(&recorder->writer);
 }
 
 struct site site_of_function(struct source_function *function)
@@ -58,23 +40,13 @@ struct site site_in_code(struct scan *scan, LLVMValueRef code, LLVMMetadataRef l
                          .column = LLVMDILocationGetColumn(location)};
 }
 
-static guint32 file_position(struct recorder *recorder, LLVMMetadataRef node)
-{
-    struct source_file *file = scan_file(recorder->scan, node);
-    if (file && !file->position)
-        file->position = pack_add(&recorder->pack, USAGE_FILES, &file->id);
-    return file && file->position <= G_MAXUINT16 ? file->position : 0;
-}
-
 /* Returns one more than the user's position. */
 static guint32 add_user(struct recorder *recorder, const char *name, const char *symbol,
                         const struct site *declaration, struct user_record user)
 {
-    user.name = pack_add_text(&recorder->pack, name);
-    user.symbol = pack_add_text(&recorder->pack, symbol);
-    user.file = file_position(recorder, declaration->file);
     user.line = declaration->line;
-    return pack_add(&recorder->pack, USAGE_USERS, &user) + 1;
+    return 1 + usage_add_user(&recorder->writer, name, symbol,
+                              scan_file_unheld(recorder->scan, declaration->file), user);
 }
 
 struct site site_of_global(struct recorder *recorder, const char *name, const char *symbol,
@@ -121,26 +93,8 @@ static guint32 user_of(struct recorder *recorder, const struct site *site)
 struct use_record *record_use(struct recorder *recorder, const struct site *site, hash_id subject,
                               enum use_how how)
 {
-    struct use_record found = {
-        subject, user_of(recorder, site), file_position(recorder, site->file), site->line, 0,
-        false};
-    gpointer key = ID_KEY(id_add_number(subject, found.user));
-    guint32 known = GPOINTER_TO_UINT(g_hash_table_lookup(recorder->uses, key));
-    if (!known) {
-        known = pack_add(&recorder->pack, USAGE_USES, &found) + 1;
-        g_hash_table_insert(recorder->uses, key, GUINT_TO_POINTER(known));
-    }
-    struct use_record *use =
-        &g_array_index(recorder->pack.sections[USAGE_USES], struct use_record, known - 1);
-    /* A function's text may take in another file, whose line numbers do not compare. */
-    guint32 home =
-        g_array_index(recorder->pack.sections[USAGE_USERS], struct user_record, found.user).file;
-    if (found.file == use->file ? found.line < use->line : found.file == home) {
-        use->file = found.file;
-        use->line = found.line;
-    }
-    use->how |= how;
-    return use;
+    return usage_add_use(&recorder->writer, user_of(recorder, site), subject,
+                         scan_file_unheld(recorder->scan, site->file), site->line, how);
 }
 
 void record_type_use(struct recorder *recorder, const struct site *site, struct type_node *type,
@@ -160,7 +114,7 @@ guint32 record_effect(struct recorder *recorder, const struct bit_effect *effect
     gpointer key = ID_KEY(id_add_bytes(0, effect, sizeof *effect));
     guint32 known = GPOINTER_TO_UINT(g_hash_table_lookup(recorder->effects, key));
     if (!known) {
-        known = pack_add(&recorder->pack, USAGE_EFFECTS, effect) + 1;
+        known = pack_add(&recorder->writer.pack, USAGE_EFFECTS, effect) + 1;
         g_hash_table_insert(recorder->effects, key, GUINT_TO_POINTER(known));
     }
     return known;
@@ -170,10 +124,11 @@ void record_access(struct recorder *recorder, const struct site *site, struct ac
 {
     access.user = user_of(recorder, site);
     if (!(access.flags & ACCESS_IMPLIED)) {
-        access.file = file_position(recorder, site->file);
+        access.file =
+            usage_add_file(&recorder->writer, scan_file_unheld(recorder->scan, site->file));
         access.line = site->line;
         access.column = site->column;
         record_use(recorder, site, access.subject, HOW_ACCESS);
     }
-    pack_add(&recorder->pack, USAGE_ACCESSES, &access);
+    pack_add(&recorder->writer.pack, USAGE_ACCESSES, &access);
 }

@@ -1,13 +1,12 @@
 /* worker/llvm/usage/recorder.h: collects one module's uses and accesses, each once. */
 #ifndef TL_WORKER_LLVM_USAGE_RECORDER_H
 #define TL_WORKER_LLVM_USAGE_RECORDER_H
-#include "model/usage.h"
+#include "model/graph/usage_writer.h"
 #include "worker/llvm/scan/source.h"
 
 struct recorder {
     struct scan *scan;
-    struct pack_builder pack;
-    GHashTable *uses;    /* a hash of subject and user -> one more than the record's position */
+    struct usage_writer writer;
     GHashTable *unnamed; /* an IR function without debug info -> one more than its user */
     GHashTable *effects; /* a hash of a struct bit_effect -> one more than its position */
 };

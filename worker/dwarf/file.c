@@ -1,0 +1,273 @@
+#include "worker/dwarf/file.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwelf.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/each.h"
+#include "common/error.h"
+#include "common/io.h"
+#include "common/path.h"
+#include "model/content.h"
+#include "model/id.h"
+#include "toolchain/memo.h"
+#include "toolchain/object.h"
+#include "worker/dwarf/ancestry.h"
+#include "worker/dwarf/relocate.h"
+
+/* clang-format off */
+static const struct {
+    unsigned machine;
+    const char *narrow, *wide;
+} processors[] = {
+    {EM_X86_64, "x86_64", "x86_64"}, {EM_386, "i386", "i386"}, {EM_ARM, "arm", "arm"},
+    {EM_AARCH64, "aarch64", "aarch64"}, {EM_RISCV, "riscv32", "riscv64"},
+    {EM_PPC, "powerpc", "powerpc"}, {EM_PPC64, "powerpc64", "powerpc64"},
+    {EM_MIPS, "mips", "mips64"}, {EM_S390, "s390", "s390x"}, {EM_SPARC, "sparc", "sparc"},
+    {EM_SPARC32PLUS, "sparc", "sparc"}, {EM_SPARCV9, "sparcv9", "sparcv9"},
+    {EM_68K, "m68k", "m68k"}, {EM_AVR, "avr", "avr"}, {EM_MSP430, "msp430", "msp430"},
+    {EM_XTENSA, "xtensa", "xtensa"}, {EM_BPF, "bpf", "bpf"}, {EM_CSKY, "csky", "csky"},
+    {EM_ARCV2, "arc", "arc"}, {EM_QDSP6, "hexagon", "hexagon"},
+    {258, "loongarch32", "loongarch64"},
+};
+/* clang-format on */
+
+static void file_free(struct native_file *file)
+{
+    if (file->finder)
+        dwfl_end(file->finder);
+    else
+        dwarf_end(file->dwarf);
+    elf_end(file->elf);
+    g_array_unref(file->units);
+    g_array_unref(file->symbols);
+    g_hash_table_unref(file->by_name);
+    g_hash_table_unref(file->by_address);
+    ancestry_free(file->ancestry);
+    g_ptr_array_unref(file->buffers);
+    g_bytes_unref(file->bytes);
+    g_string_chunk_free(file->strings);
+    g_free(file->content);
+    g_free(file);
+}
+typedef struct native_file native_file;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(native_file, file_free)
+
+/* ELF does not name the system, and the rules of its many systems are nearly the same. */
+static void describe_target(struct native_file *file, const GElf_Ehdr *header)
+{
+    bool is_wide = header->e_ident[EI_CLASS] == ELFCLASS64;
+    const char *processor = "unknown";
+    for (size_t i = 0; i < G_N_ELEMENTS(processors); i++)
+        if (processors[i].machine == header->e_machine)
+            processor = is_wide ? processors[i].wide : processors[i].narrow;
+    g_autofree char *triple = g_strconcat(processor, "-unknown-unknown-elf", NULL);
+    file->triple = g_string_chunk_insert(file->strings, triple);
+    file->is_big_endian = header->e_ident[EI_DATA] == ELFDATA2MSB;
+    file->is_linked = header->e_type != ET_REL;
+    bool is_tiny = header->e_machine == EM_AVR || header->e_machine == EM_MSP430;
+    file->scalars = scalar_rules_for(triple, is_wide ? 8 : is_tiny ? 2 : 4);
+}
+
+static gpointer address_key(const struct native_file *file, unsigned section, guint64 address)
+{
+    return ID_KEY(id_add_number(file->is_linked ? 0 : section, address));
+}
+
+const struct native_symbol *symbols_at(const struct native_file *file, unsigned section,
+                                       guint64 address)
+{
+    return g_hash_table_lookup(file->by_address, address_key(file, section, address));
+}
+
+static bool read_symbol_table(struct native_file *file, Elf *elf, unsigned kind)
+{
+    GElf_Shdr header = {0};
+    Elf_Scn *section = NULL;
+    while ((section = elf_nextscn(elf, section)) &&
+           (!gelf_getshdr(section, &header) || header.sh_type != kind))
+        ;
+    Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+    GElf_Sym entry;
+    for (int i = 1; data && gelf_getsym(data, i, &entry); i++) {
+        const char *name = elf_strptr(elf, header.sh_link, entry.st_name);
+        unsigned type = GELF_ST_TYPE(entry.st_info), binding = GELF_ST_BIND(entry.st_info);
+        if (!name || !*name || type == STT_SECTION || type == STT_FILE ||
+            (type == STT_NOTYPE && binding == STB_LOCAL))
+            continue;
+        struct native_symbol symbol = {
+            g_string_chunk_insert_len(file->strings, name, (gssize)strcspn(name, "@")),
+            entry.st_value,
+            entry.st_size,
+            entry.st_shndx,
+            binding,
+            type,
+            GELF_ST_VISIBILITY(entry.st_other),
+            NULL};
+        g_array_append_val(file->symbols, symbol);
+    }
+    return data;
+}
+
+static void read_symbols(struct native_file *file)
+{
+    if (!read_symbol_table(file, file->elf, SHT_SYMTAB) &&
+        !read_symbol_table(file, dwarf_getelf(file->dwarf), SHT_SYMTAB))
+        read_symbol_table(file, file->elf, SHT_DYNSYM);
+    EACH(struct native_symbol, symbol, file->symbols) {
+        g_hash_table_insert(file->by_name, (char *)symbol->name, symbol); /* globals come last */
+        if (symbol->section == SHN_UNDEF || symbol->section == SHN_COMMON ||
+            symbol->type == STT_TLS)
+            continue;
+        symbol->next_at_address = symbols_at(file, symbol->section, symbol->address);
+        g_hash_table_insert(file->by_address, address_key(file, symbol->section, symbol->address),
+                            symbol);
+    }
+}
+
+static const char *text_in(Dwarf_Die *die, unsigned attribute)
+{
+    return dwarf_formstring(dwarf_attr(die, attribute, &(Dwarf_Attribute){0}));
+}
+
+static struct native_unit describe_unit(Dwarf_Die *outer, Dwarf_Die *split)
+{
+    const char *dwo = text_in(outer, DW_AT_dwo_name) ?: text_in(outer, DW_AT_GNU_dwo_name);
+    Dwarf_Die *die = dwo && split->addr ? split : outer;
+    struct native_unit unit = {*die, text_in(die, DW_AT_name) ?: dwo ?: "unnamed",
+                               text_in(outer, DW_AT_comp_dir) ?: "", text_in(die, DW_AT_producer),
+                               die == split ? NULL : dwo};
+    if (strlen(unit.directory) > 1 && path_is_within(unit.name, unit.directory) &&
+        unit.name[strlen(unit.directory)])
+        unit.name += strlen(unit.directory) + 1;
+    return unit;
+}
+
+static bool list_units(struct native_file *file, GError **error)
+{
+    Dwarf_CU *unit = NULL;
+    Dwarf_Die die, split;
+    guint8 kind;
+    int status;
+    while ((status = dwarf_get_units(file->dwarf, unit, &unit, NULL, &kind, &die, &split)) == 0) {
+        if (kind == DW_UT_type || kind == DW_UT_partial || kind == DW_UT_split_type)
+            continue;
+        if (!die.addr ||
+            (dwarf_tag(&die) != DW_TAG_compile_unit && dwarf_tag(&die) != DW_TAG_skeleton_unit))
+            return fail(error, ERROR_INPUT,
+                        "its debug info is damaged: a unit is of no known kind");
+        struct native_unit found = describe_unit(&die, &split);
+        g_array_append_val(file->units, found);
+        file->is_whole &= !found.missing;
+    }
+    const char *shared;
+    if (dwelf_dwarf_gnu_debugaltlink(file->dwarf, &shared, &(const void *){NULL}) > 0 &&
+        !dwarf_getalt(file->dwarf))
+        return fail(error, ERROR_INPUT, "a part of its debug info is in %s, which is missing",
+                    shared);
+    return (status > 0 && file->units->len) ||
+           fail(error, ERROR_INPUT, "its debug info is damaged: %s",
+                status > 0 ? "it has no unit" : dwarf_errmsg(-1));
+}
+
+static bool has_debug_section(Elf *elf)
+{
+    size_t names;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL;
+         elf_getshdrstrndx(elf, &names) == 0 && (section = elf_nextscn(elf, section));) {
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        if (name && g_str_has_suffix(name, "debug_info"))
+            return true;
+    }
+    return false;
+}
+
+static bool explain_absence(const struct native_file *file, GError **error)
+{
+    if (has_debug_section(file->elf))
+        return fail(error, ERROR_INPUT,
+                    "its debug info is damaged, or compressed in a way that elfutils %s does not "
+                    "read; 'objcopy --decompress-debug-sections' undoes that",
+                    dwfl_version(NULL));
+    const char *link = dwelf_elf_gnu_debuglink(file->elf, &(GElf_Word){0});
+    if (link)
+        return fail(error, ERROR_INPUT,
+                    "it is stripped, and its debug file %s is missing or of another build; install "
+                    "its debug package, or put that file beside it",
+                    link);
+    return fail(error, ERROR_INPUT,
+                "it is native code without bitcode or debug info; build it with -g and do not "
+                "strip it, or build it through 'typelink cc'");
+}
+
+/* libdwfl knows where a build id or a debug link leads. */
+static Dwarf *find_debug_info(struct native_file *file, const char *path)
+{
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
+                                             .section_address = dwfl_offline_section_address};
+    g_unsetenv("DEBUGINFOD_URLS");
+    file->finder = dwfl_begin(&callbacks);
+    Dwfl_Module *module = dwfl_report_offline(file->finder, path, path, -1);
+    dwfl_report_end(file->finder, NULL, NULL);
+    return module ? dwfl_module_getdwarf(module, &(Dwarf_Addr){0}) : NULL;
+}
+
+static bool load(struct native_file *file, const char *path, GError **error)
+{
+    IO_AUTOCLOSE int fd;
+    struct span content;
+    if (!input_open(path, &fd, &content, error))
+        return false;
+    /* The mapping is private, so an object's sections can be relocated in it. */
+    g_autoptr(GMappedFile) whole = g_mapped_file_new_from_fd(fd, true, NULL);
+    file->bytes = !content.offset && whole ? g_mapped_file_get_bytes(whole) : span_read(content);
+    if (!file->bytes)
+        return fail_errno(error, ERROR_INPUT, "cannot read it");
+    file->content = content_name(file->bytes);
+    elf_version(EV_CURRENT);
+    file->elf =
+        elf_memory((char *)g_bytes_get_data(file->bytes, NULL), g_bytes_get_size(file->bytes));
+    GElf_Ehdr header;
+    size_t sections = 0;
+    if (!gelf_getehdr(file->elf, &header) || elf_getshdrnum(file->elf, &sections) != 0 ||
+        (header.e_shoff && !sections))
+        return fail(error, ERROR_INPUT, "the ELF file is damaged or cut short; rebuild it");
+    describe_target(file, &header);
+    if (file->is_linked || (!has_debug_section(file->elf) && !content.offset))
+        file->dwarf = find_debug_info(file, path);
+    else if (relocate_debug_sections(file->elf, file->buffers))
+        file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    if (!file->dwarf)
+        return explain_absence(file, error);
+    read_symbols(file);
+    return list_units(file, error);
+}
+
+struct native_file *native_file_open(const char *path, guint64 batch, GError **error)
+{
+    static struct native_file *last;
+    static hash_id last_key;
+    static guint64 last_batch;
+    g_autofree char *holder = input_file(path);
+    hash_id key = id_add_text(files_stamp((char *[]){holder, NULL}), path);
+    if (last && key == last_key && (last->is_whole || last_batch == batch))
+        return last;
+    g_clear_pointer(&last, file_free);
+    struct native_file empty = {
+        .is_whole = true,
+        .units = ARRAY_OF(struct native_unit),
+        .symbols = ARRAY_OF(struct native_symbol),
+        .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+        .by_address = id_table_new(NULL),
+        .ancestry = ancestry_new(),
+        .buffers = g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref),
+        .strings = g_string_chunk_new(1 << 14),
+    };
+    g_autoptr(native_file) file = g_memdup2(&empty, sizeof empty);
+    last_key = key;
+    last_batch = batch;
+    return last = load(file, path, error) ? g_steal_pointer(&file) : NULL;
+}

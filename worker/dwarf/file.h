@@ -1,0 +1,50 @@
+/* worker/dwarf/file.h: an ELF file with its debug info, wherever that is kept. */
+#ifndef TL_WORKER_DWARF_FILE_H
+#define TL_WORKER_DWARF_FILE_H
+#include <elfutils/libdwfl.h>
+#include <glib.h>
+#include <stdbool.h>
+
+#include "model/graph/target.h"
+
+struct native_symbol {
+    const char *name; /* without its version */
+    guint64 address, size;
+    unsigned section, binding, type, visibility;
+    const struct native_symbol *next_at_address;
+};
+
+struct native_unit {
+    Dwarf_Die die;    /* of a split unit, the part with the types */
+    const char *name; /* of its source, relative to `directory` where it lies below */
+    const char *directory, *producer;
+    const char *missing; /* the split file that was not found, or NULL */
+};
+
+struct native_file {
+    Dwarf *dwarf;
+    bool is_linked, is_big_endian;
+    bool is_whole; /* no split file is missing, for which the next batch would look again */
+    char *content; /* a name of its bytes; see model/content.h */
+    const char *triple;
+    struct scalar_rules scalars;
+    GArray *units;   /* struct native_unit */
+    GArray *symbols; /* struct native_symbol */
+    GHashTable *by_name, *by_address;
+    struct ancestry *ancestry; /* of the units into which others refer; see ancestry.h */
+
+    GBytes *bytes;
+    GPtrArray *buffers;
+    Elf *elf;
+    Dwfl *finder;
+    GStringChunk *strings;
+};
+
+/* The file or archive member at `path`, until the next call. The units of one file come one by one,
+ * so the last file stays open while it does not change. Fails with
+ * ERROR_INPUT, and names the remedy. */
+struct native_file *native_file_open(const char *path, guint64 batch, GError **error);
+
+const struct native_symbol *symbols_at(const struct native_file *file, unsigned section,
+                                       guint64 address);
+#endif

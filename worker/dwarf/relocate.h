@@ -1,0 +1,14 @@
+/* worker/dwarf/relocate.h: makes an object's debug sections what a linker would.
+ *
+ * libdwfl relocates only for the processors that it knows, and libdw passes over the sections in
+ * which an object keeps its type units. */
+#ifndef TL_WORKER_DWARF_RELOCATE_H
+#define TL_WORKER_DWARF_RELOCATE_H
+#include <gelf.h>
+#include <glib.h>
+#include <stdbool.h>
+
+/* Joins the sections of one name, and fills in their offsets into each other. Addresses stay as
+ * they are. `buffers` gets the GByteArray that `elf` then uses. False when it is damaged. */
+bool relocate_debug_sections(Elf *elf, GPtrArray *buffers);
+#endif

@@ -1,0 +1,154 @@
+#include "worker/dwarf/tasks.h"
+
+#include <string.h>
+
+#include "common/error.h"
+#include "common/task/serve.h"
+#include "model/content.h"
+#include "model/graph/identity.h"
+#include "worker/dwarf/ancestry.h"
+#include "worker/dwarf/declarations.h"
+#include "worker/dwarf/settle.h"
+#include "worker/dwarf/types.h"
+
+bool run_unit_list(const void *message, GError **error)
+{
+    const struct scan_request *request = message;
+    task_limit_memory();
+    struct native_file *file = native_file_open(request->path, request->batch, error);
+    if (!file)
+        return false;
+    g_autoptr(GArray) names = ARRAY_OF(struct text_item);
+    EACH(const struct native_unit, unit, file->units)
+        g_array_append_vals(names, &(struct text_item){unit->name}, 1);
+    return task_answer(&(struct text_list){names});
+}
+
+static const char *language_of(Dwarf_Die *unit)
+{
+    enum { LANGUAGE_CXX17 = 0x2a, LANGUAGE_CXX20 = 0x2b };
+    switch (dwarf_srclang(unit)) {
+    case DW_LANG_C_plus_plus:
+    case DW_LANG_C_plus_plus_03:
+    case DW_LANG_C_plus_plus_11:
+    case DW_LANG_C_plus_plus_14:
+    case LANGUAGE_CXX17:
+    case LANGUAGE_CXX20:
+        return "c++";
+    case DW_LANG_Rust:
+        return "rust";
+    default:
+        return unit_is_c(unit) ? "c" : "other";
+    }
+}
+
+static void read_unit(struct reading *reading, struct native_unit *unit, GArray *declarations)
+{
+    g_autoptr(GArray) found = ARRAY_OF(Dwarf_Die);
+    reading->unit = unit;
+    reading->is_gcc = unit->producer && g_str_has_prefix(unit->producer, "GNU ");
+    reading->is_c = unit_is_c(&unit->die);
+    reading->graph->is_rust = dwarf_srclang(&unit->die) == DW_LANG_Rust;
+    reading_check(reading, ancestry_add(reading->ancestry, &unit->die, found));
+    EACH(Dwarf_Die, die, found) {
+        if (dwarf_tag(die) == DW_TAG_subprogram || dwarf_tag(die) == DW_TAG_variable)
+            declaration_read(reading, die, declarations);
+        else
+            reading_type(reading, die);
+    }
+    types_read_pending(reading);
+}
+
+/* With -g1 or -gline-tables-only, functions have names and places, and all seem to be void(void).
+ */
+static bool describes_types(const struct reading *reading, const struct native_unit *unit)
+{
+    EACH_POINTER(const struct native_type, type, reading->all_types)
+        if (type->die.addr)
+            return true;
+    Dwarf_Die child;
+    int status;
+    EACH_CHILD(child, (Dwarf_Die *)&unit->die, status)
+    if (dwarf_tag(&child) == DW_TAG_subprogram && reading->is_c &&
+        !dwarf_hasattr(&child, DW_AT_prototyped))
+        return false;
+    return !unit->producer || !strstr(unit->producer, " -g1");
+}
+
+static void answer_with_facts(struct reading *reading, const struct scan_request *request,
+                              GArray *declarations, struct module_facts facts)
+{
+    const struct native_unit *unit = reading->unit;
+    g_autofree char *folder = g_path_get_dirname(request->path);
+    struct module_builder builder;
+    builder_init(&builder, reading->graph, folder, batch_memory_for(request->batch));
+    struct source_file source = {unit->directory, .name = unit->name};
+    builder_anchor(&builder, &source);
+    facts.source = builder_hold_file(&builder, &source)->path;
+    facts.producer = unit->producer;
+    facts.triple = reading->file->triple;
+    facts.language = language_of((Dwarf_Die *)&unit->die);
+    facts.precision = PRECISION_NATIVE;
+    facts.debug_info = describes_types(reading, unit);
+    EACH(struct native_declaration, declaration, declarations)
+        declaration->type = facts.debug_info ? declaration->type : NULL;
+    identity_assign(reading->graph);
+    types_settle(reading);
+    builder_add_graph(&builder);
+    g_autoptr(GArray) packs = facts.packs = fact_packs_new();
+    FACT_BYTES(packs, FACTS_USAGE) = declarations_usage(reading, &builder, declarations);
+    FACT_BYTES(packs, FACTS_SYMBOLS) = declarations_symbols(
+        reading, &builder, declarations, !request->unit && !reading->file->is_linked);
+    FACT_BYTES(packs, FACTS_CLASSES) = builder_classes(&builder);
+    FACT_BYTES(packs, FACTS_ITEMS) = builder_items(&builder);
+    fact_packs_complete(packs);
+    g_autoptr(GBytes) shared = facts.shared = pack_finish(&builder.shared);
+    task_answer(&facts);
+    builder_clear(&builder);
+}
+
+/* New: why the units cannot be used, or NULL once they have been read. */
+static char *read_units(struct reading *reading, guint32 only, GArray *declarations)
+{
+    GArray *units = reading->file->units;
+    if (only > units->len)
+        return g_strdup("the file has changed while it was read; add it again");
+    for (guint i = only ? only : units->len; i-- > (only ? only - 1 : 0);) {
+        struct native_unit *unit = &g_array_index(units, struct native_unit, i);
+        if (unit->missing)
+            return g_strdup_printf("its debug info is in %s, which is missing or of another build; "
+                                   "a .dwp package is not read",
+                                   unit->missing);
+        read_unit(reading, unit, declarations);
+    }
+    return reading->damage
+               ? g_strdup_printf("its debug info is damaged: %s; rebuild it", reading->damage)
+               : NULL;
+}
+
+bool run_native_scan(const void *message, GError **error)
+{
+    const struct scan_request *request = message;
+    task_limit_memory();
+    struct native_file *file = native_file_open(request->path, request->batch, error);
+    if (!file)
+        return false;
+    g_autofree char *described = g_strdup_printf("%s %u", file->content, request->unit);
+    g_autoptr(GBytes) bytes = g_bytes_new_static(described, strlen(described));
+    g_autofree char *content = content_name(bytes);
+    if (request->known_content && content_came_from(request->known_content, content))
+        return task_answer(&(struct module_facts){0});
+    struct reading reading;
+    reading_init(&reading, file);
+    g_autoptr(GArray) declarations = ARRAY_OF(struct native_declaration);
+    g_autofree char *refusal = read_units(&reading, request->unit, declarations);
+    if (!refusal && !request->unit && !describes_types(&reading, reading.unit))
+        refusal = g_strdup("its debug info has no types; compile it with -g");
+    if (refusal)
+        task_answer(&(struct module_facts){.warning = refusal});
+    else
+        answer_with_facts(&reading, request, declarations,
+                          (struct module_facts){.content = content});
+    reading_clear(&reading);
+    return true;
+}
