@@ -30,8 +30,11 @@ bool frame_send(const struct channel *channel, const char *label, GVariant *body
 {
     g_autoptr(GVariant) frame = g_variant_ref_sink(g_variant_new("(sv)", label, body));
     guint64 size = g_variant_get_size(frame);
-    return transfer(channel, SEND, &size, sizeof size) &&
-           transfer(channel, SEND, (void *)g_variant_get_data(frame), size);
+    /* In one piece, so that the other side wakes once. */
+    g_autofree guint64 *bytes = g_malloc(sizeof size + size);
+    *bytes = size;
+    g_variant_store(frame, bytes + 1);
+    return transfer(channel, SEND, bytes, sizeof size + size);
 }
 
 GVariant *frame_receive(const struct channel *channel, char **label)

@@ -16,7 +16,6 @@
 #include "store/doubt.h"
 #include "store/module.h"
 #include "store/recipe.h"
-#include "toolchain/object.h"
 #include "toolchain/recipe.h"
 #include "toolchain/trouble.h"
 
@@ -100,12 +99,11 @@ static bool scan_file(struct batch *batch, struct worker *worker, const char *fi
                       struct result *result, GError **error)
 {
     g_autoptr(GError) unwritable = NULL;
-    g_autofree char *keep_in = store_check_writable(batch->store, &unwritable)
+    const struct input *input = result->input;
+    g_autofree char *keep_in = input->unit > 1 || store_check_writable(batch->store, &unwritable)
                                    ? bitcode_path(store_folder(batch->store), NULL)
                                    : NULL;
-    g_autofree char *holder = result->input->unit ? input_file(file) : NULL;
-    struct scan_request request = {batch->number, holder ? holder : file,
-                                   result->input->known_content, keep_in, result->input->unit};
+    struct scan_request request = {batch->number, input->unit ? input->file : file, input->known_content, keep_in, input->unit};
     result->owner = worker_call(worker, &scan_task, &request, &result->facts, WORKER_TIME_LIMITED,
                                 batch->job, error);
     if (!result->owner || !result->facts.content)
@@ -155,7 +153,8 @@ static void run_lane(void *data)
 
         g_autoptr(GError) error = NULL;
         struct input *input = result.input;
-        input->product = product_observe(input->path, input->recipe || input->kept);
+        if (!input->unit)
+            input->product = product_observe(input->path, input->recipe || input->kept);
         bool compiles = input->recipe && !input->bitcode;
         char *scratch = compiles ? compile_input(batch, input, &error) : NULL;
         const char *file = compiles ? scratch : input->bitcode ? input->bitcode : input->path;
@@ -200,9 +199,13 @@ static bool write_group(struct store *store, GArray *group, struct ingest_report
             else
                 counted.added++;
         }
+    }
+    /* Apart, since these open savepoints, at each of which FTS5 would flush a segment. */
+    EACH(struct result, result, group) {
+        struct input *input = result->input;
         if (input->recipe || input->known_content)
             recipe_save(writer, input->path, input->recipe);
-        if (result->facts.content)
+        if (result->facts.content && input->known_content)
             doubt_set(writer, input->path, DOUBT_OBJECT, NULL);
         product_save(writer, input->path, input->product);
     }
@@ -253,6 +256,7 @@ static bool select_due(struct batch *batch, GPtrArray *inputs, struct ingest_rep
     if (!reader)
         return false;
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 16);
+    const struct input *previous = NULL;
     EACH_POINTER(struct input, input, inputs) {
         if (input->kept) {
             input->stamp = input->kept->stamp;
@@ -261,8 +265,14 @@ static bool select_due(struct batch *batch, GPtrArray *inputs, struct ingest_rep
         }
         struct module known;
         module_by_path(reader, input->path, strings, &known);
-        if (!input->bitcode)
+        if (input->unit > 1 && previous && previous->file == input->file) {
+            input->stamp = previous->stamp;
+            input->product = previous->product;
+        } else if (!input->bitcode) {
             input->stamp = current_stamp(reader, input);
+            input->product = input->unit ? product_observe(input->file, false) : input->product;
+        }
+        previous = input;
         input->stands_in = module_is_native(&known) && !path_is_gone(input->path);
         input->known_content = g_strdup(known.outdated ? "" : known.content);
         if (input->stamp && input->stamp == known.stamp)

@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <string.h>
+#include <uv.h>
 
 #include "common/each.h"
 #include "common/io.h"
@@ -24,11 +25,35 @@ static struct message *ask_worker(struct ingest *ingest, const struct task *task
     return owner;
 }
 
+struct opening {
+    struct ingest *ingest;
+    const char *file;
+    const struct job *job;
+};
+
+static void open_in_worker(void *data)
+{
+    const struct opening *opening = data;
+    struct message *owner = ask_worker(opening->ingest, &unit_list_task, opening->file, &(struct text_list){0}, opening->job, NULL);
+    g_clear_pointer(&owner, message_free);
+}
+
+/* A worker keeps the file open, so a second one is ready for the units when the list is. */
+static struct message *list_units(struct opening opening, struct text_list *names, GError **error)
+{
+    uv_thread_t thread;
+    bool has_second = pool_size(opening.ingest->pool) > 1 && uv_thread_create(&thread, open_in_worker, &opening) == 0;
+    struct message *owner = ask_worker(opening.ingest, &unit_list_task, opening.file, names, opening.job, error);
+    if (has_second)
+        uv_thread_join(&thread);
+    return owner;
+}
+
 GPtrArray *native_unit_paths(struct ingest *ingest, const char *file, const struct job *job,
                              GError **error)
 {
     struct text_list names;
-    g_autoptr(message) owner = ask_worker(ingest, &unit_list_task, file, &names, job, error);
+    g_autoptr(message) owner = list_units((struct opening){ingest, file, job}, &names, error);
     if (!owner)
         return NULL;
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);

@@ -104,10 +104,16 @@ static bool read_alike(const char *a, const char *b)
     return g_strcmp0(first, second) == 0;
 }
 
+/* gcc names a base by its class, and clang by the typedef through which it is reached. */
+static bool is_base(const struct outline_member *member)
+{
+    return g_str_has_suffix(member->kind, "base");
+}
+
 static void compare_types(const struct outline_member *a, const struct outline_member *b,
                           const struct member_judge *judge, gint64 where, GArray *changes)
 {
-    bool same = read_alike(a->type, b->type) && read_alike(resolved_type(a), resolved_type(b));
+    bool same = (is_base(a) || read_alike(a->type, b->type)) && read_alike(resolved_type(a), resolved_type(b));
     if (judge && a->node && b->node) {
         /* Compilers spell one type in many ways, so only what the judge finds is told. */
         if (!judge->same(judge->owner, a, b))
@@ -210,7 +216,7 @@ static void match_members(GPtrArray *before, GPtrArray *after,
         const struct outline_member *a = g_steal_pointer(&before->pdata[i]),
                                     *b = g_steal_pointer(slot);
         guint first = changes->len;
-        if (!read_alike(a->name, b->name))
+        if (!read_alike(a->name, b->name) && !(is_base(a) && read_alike(resolved_type(a), resolved_type(b))))
             record(changes, EFFECT_RENAMED, MAX(a->bit_offset, 0),
                    g_strdup(is_kind(a, "enumerator") ? "an enumerator's name" : "a member's name"),
                    g_strdup_printf("'%s'", a->name), g_strdup_printf("'%s'", b->name));

@@ -15,6 +15,7 @@
 #include "toolchain/object.h"
 #include "worker/dwarf/ancestry.h"
 #include "worker/dwarf/relocate.h"
+#include "toolchain/arguments.h"
 
 /* clang-format off */
 static const struct {
@@ -35,11 +36,11 @@ static const struct {
 
 static void file_free(struct native_file *file)
 {
-    if (file->finder)
-        dwfl_end(file->finder);
-    else
-        dwarf_end(file->dwarf);
+    dwarf_end(file->dwarf);
+    elf_end(file->separate);
     elf_end(file->elf);
+    io_close(&file->fd);
+    io_close(&file->separate_fd);
     g_array_unref(file->units);
     g_array_unref(file->symbols);
     g_hash_table_unref(file->by_name);
@@ -173,21 +174,15 @@ static bool list_units(struct native_file *file, GError **error)
 
 static bool has_debug_section(Elf *elf)
 {
-    size_t names;
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL;
-         elf_getshdrstrndx(elf, &names) == 0 && (section = elf_nextscn(elf, section));) {
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-        if (name && g_str_has_suffix(name, "debug_info"))
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (word_matches(section_name(elf, section, &(GElf_Shdr){0}), PATTERNS("*debug_info*")))
             return true;
-    }
     return false;
 }
 
 static bool explain_absence(const struct native_file *file, GError **error)
 {
-    if (has_debug_section(file->elf))
+    if (has_debug_section(file->separate ? file->separate : file->elf))
         return fail(error, ERROR_INPUT,
                     "its debug info is damaged, or compressed in a way that elfutils %s does not "
                     "read; 'objcopy --decompress-debug-sections' undoes that",
@@ -204,43 +199,70 @@ static bool explain_absence(const struct native_file *file, GError **error)
 }
 
 /* libdwfl knows where a build id or a debug link leads. */
-static Dwarf *find_debug_info(struct native_file *file, const char *path)
+static int open_debug_file(Elf *elf, const char *path)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
                                              .section_address = dwfl_offline_section_address};
     g_unsetenv("DEBUGINFOD_URLS");
-    file->finder = dwfl_begin(&callbacks);
-    Dwfl_Module *module = dwfl_report_offline(file->finder, path, path, -1);
-    dwfl_report_end(file->finder, NULL, NULL);
-    return module ? dwfl_module_getdwarf(module, &(Dwarf_Addr){0}) : NULL;
+    Dwfl *finder = dwfl_begin(&callbacks);
+    Dwfl_Module *module = dwfl_report_offline(finder, path, path, -1);
+    dwfl_report_end(finder, NULL, NULL);
+    GElf_Word checksum = 0;
+    const char *link = dwelf_elf_gnu_debuglink(elf, &checksum);
+    g_autofree char *found = NULL;
+    int fd = module && dwfl_module_getelf(module, &(GElf_Addr){0})
+                 ? dwfl_standard_find_debuginfo(module, NULL, path, 0, path, link, checksum, &found)
+                 : -1;
+    dwfl_end(finder);
+    return fd;
+}
+
+/* libdw would unpack the tables of addresses too, which are a third of the whole. */
+static void hide_unused_sections(Elf *elf)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!word_matches(section_name(elf, section, &header),
+                          PATTERNS("*debug_loc*", "*debug_*ranges", "*debug_frame", "*debug_mac*",
+                                   "*debug_*names", "*debug_*pubtypes")))
+            continue;
+        header.sh_type = SHT_NOBITS;
+        gelf_update_shdr(section, &header);
+    }
+}
+
+static Dwarf *open_debug_info(struct native_file *file, const char *path)
+{
+    Elf *elf = file->elf;
+    if (!has_debug_section(elf) && (file->separate_fd = open_debug_file(elf, path)) >= 0)
+        elf = file->separate = elf_begin(file->separate_fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+    hide_unused_sections(elf);
+    return file->is_linked || relocate_debug_sections(elf, file->buffers)
+               ? dwarf_begin_elf(elf, DWARF_C_READ, NULL)
+               : NULL;
 }
 
 static bool load(struct native_file *file, const char *path, GError **error)
 {
-    IO_AUTOCLOSE int fd;
     struct span content;
-    if (!input_open(path, &fd, &content, error))
+    if (!input_open(path, &file->fd, &content, error))
         return false;
-    /* The mapping is private, so an object's sections can be relocated in it. */
-    g_autoptr(GMappedFile) whole = g_mapped_file_new_from_fd(fd, true, NULL);
-    file->bytes = !content.offset && whole ? g_mapped_file_get_bytes(whole) : span_read(content);
+    g_autoptr(GMappedFile) whole = content.offset ? NULL : g_mapped_file_new_from_fd(file->fd, false, NULL);
+    file->bytes = whole ? g_mapped_file_get_bytes(whole) : span_read(content);
     if (!file->bytes)
         return fail_errno(error, ERROR_INPUT, "cannot read it");
     file->content = content_name(file->bytes);
     elf_version(EV_CURRENT);
-    file->elf =
-        elf_memory((char *)g_bytes_get_data(file->bytes, NULL), g_bytes_get_size(file->bytes));
+    /* From a descriptor, libdw knows the folder in which to look for further files. */
+    file->elf = whole ? elf_begin(file->fd, ELF_C_READ_MMAP_PRIVATE, NULL)
+                      : elf_memory((char *)g_bytes_get_data(file->bytes, NULL), content.size);
     GElf_Ehdr header;
     size_t sections = 0;
     if (!gelf_getehdr(file->elf, &header) || elf_getshdrnum(file->elf, &sections) != 0 ||
         (header.e_shoff && !sections))
         return fail(error, ERROR_INPUT, "the ELF file is damaged or cut short; rebuild it");
     describe_target(file, &header);
-    if (file->is_linked || (!has_debug_section(file->elf) && !content.offset))
-        file->dwarf = find_debug_info(file, path);
-    else if (relocate_debug_sections(file->elf, file->buffers))
-        file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-    if (!file->dwarf)
+    if (!(file->dwarf = open_debug_info(file, path)))
         return explain_absence(file, error);
     read_symbols(file);
     return list_units(file, error);
@@ -251,13 +273,18 @@ struct native_file *native_file_open(const char *path, guint64 batch, GError **e
     static struct native_file *last;
     static hash_id last_key;
     static guint64 last_batch;
+    if (last && last_batch == batch && strcmp(last->path, path) == 0)
+        return last;
     g_autofree char *holder = input_file(path);
     hash_id key = id_add_text(files_stamp((char *[]){holder, NULL}), path);
-    if (last && key == last_key && (last->is_whole || last_batch == batch))
+    last_batch = batch;
+    if (last && key == last_key && last->is_whole)
         return last;
     g_clear_pointer(&last, file_free);
     struct native_file empty = {
         .is_whole = true,
+        .fd = -1,
+        .separate_fd = -1,
         .units = ARRAY_OF(struct native_unit),
         .symbols = ARRAY_OF(struct native_symbol),
         .by_name = g_hash_table_new(g_str_hash, g_str_equal),
@@ -267,7 +294,7 @@ struct native_file *native_file_open(const char *path, guint64 batch, GError **e
         .strings = g_string_chunk_new(1 << 14),
     };
     g_autoptr(native_file) file = g_memdup2(&empty, sizeof empty);
+    file->path = g_string_chunk_insert(file->strings, path);
     last_key = key;
-    last_batch = batch;
     return last = load(file, path, error) ? g_steal_pointer(&file) : NULL;
 }

@@ -22,6 +22,7 @@ struct native_unit {
 };
 
 struct native_file {
+    const char *path;
     Dwarf *dwarf;
     bool is_linked, is_big_endian;
     bool is_whole; /* no split file is missing, for which the next batch would look again */
@@ -35,8 +36,8 @@ struct native_file {
 
     GBytes *bytes;
     GPtrArray *buffers;
-    Elf *elf;
-    Dwfl *finder;
+    Elf *elf, *separate; /* the second is its debug file, or NULL */
+    int fd, separate_fd;
     GStringChunk *strings;
 };
 

@@ -14,6 +14,15 @@ struct joining {
     bool is_big_endian, is_mips64el;
 };
 
+const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
+{
+    size_t names;
+    const char *name = elf_getshdrstrndx(elf, &names) == 0 && gelf_getshdr(section, header)
+                           ? elf_strptr(elf, names, header->sh_name)
+                           : NULL;
+    return name ? name : "";
+}
+
 static Elf_Data *plain_data(Elf_Scn *section, const GElf_Shdr *header, const char *name)
 {
     if (header->sh_flags & SHF_COMPRESSED   ? elf_compress(section, 0, 0) < 0
@@ -27,16 +36,11 @@ static Elf_Data *plain_data(Elf_Scn *section, const GElf_Shdr *header, const cha
 static bool join_sections(struct joining *joining, GPtrArray *buffers)
 {
     g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
-    size_t names;
-    if (elf_getshdrstrndx(joining->elf, &names) != 0)
-        return false;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(joining->elf, section));) {
         GElf_Shdr header;
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(joining->elf, names, header.sh_name) : NULL;
-        if (!name || !strstr(name, "debug_") || header.sh_type == SHT_REL ||
-            header.sh_type == SHT_RELA || header.sh_type == SHT_NOBITS ||
-            header.sh_flags & SHF_ALLOC)
+        const char *name = section_name(joining->elf, section, &header);
+        if (!strstr(name, "debug_") || header.sh_type == SHT_REL || header.sh_type == SHT_RELA ||
+            header.sh_type == SHT_NOBITS || header.sh_flags & SHF_ALLOC)
             continue;
         Elf_Data *data = plain_data(section, &header, name);
         if (!data || !gelf_getshdr(section, &header))

@@ -11,4 +11,7 @@
 /* Joins the sections of one name, and fills in their offsets into each other. Addresses stay as
  * they are. `buffers` gets the GByteArray that `elf` then uses. False when it is damaged. */
 bool relocate_debug_sections(Elf *elf, GPtrArray *buffers);
+
+/* Also reads its header. "" when either is damaged. */
+const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header);
 #endif
