@@ -20,6 +20,7 @@ CREATE TABLE module (
 );
 CREATE INDEX module_by_position ON module (position);
 CREATE INDEX module_by_content ON module (content);
+CREATE INDEX module_by_triple ON module (triple);
 CREATE INDEX module_by_precision ON module (precision);
 CREATE INDEX module_outdated ON module (position) WHERE outdated IS NOT NULL;
 

@@ -23,6 +23,7 @@ enum id_space {
     ID_SIGHTING,
     ID_SYMBOL,
     ID_SUBJECT,
+    ID_ALIGNMENT,
 };
 
 hash_id id_of_text(const char *text); /* NULL counts as empty */

@@ -58,7 +58,8 @@ char *name_without_number_types(const char *name)
         return g_strdup(name);
     static GRegex *typed;
     if (g_once_init_enter(&typed))
-        g_once_init_leave(&typed, g_regex_new("(?<![\\w])(\\d+)U?L*(?=[,>])|(?<=[< ])\\((?:unsigned )?(?:short|__int128)\\)(?=-?\\d)",
+        g_once_init_leave(&typed, g_regex_new("(?<![\\w])(\\d+)U?L*(?=[,>])|(?<=[< "
+                                              "])\\((?:unsigned )?(?:short|__int128)\\)(?=-?\\d)",
                                               G_REGEX_RAW, 0, NULL));
     return g_regex_replace(typed, name, -1, 0, "\\1", 0, NULL);
 }

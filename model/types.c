@@ -30,3 +30,8 @@ const char *member_kind_name(enum member_kind kind)
                                         "vptr",  "enumerator", "variant"};
     return names[MIN(kind, MEMBER_VARIANT)];
 }
+
+hash_id alignment_item(hash_id type, unsigned bytes)
+{
+    return id_add_number(id_add_number(ID_ALIGNMENT, type), bytes);
+}

@@ -104,6 +104,10 @@ struct definition_record {
     guint64 line;
 };
 
+/* An item without a record: the module has a variable that proves this alignment of the type. With
+ * 0 for `bytes`, that it has any such variable. */
+hash_id alignment_item(hash_id type, unsigned bytes);
+
 struct typedef_record {
     hash_id id;
     hash_id target; /* a type's id, or its key where the module only declares it */

@@ -139,6 +139,18 @@ gint64 module_first(struct db *db, gint64 program, const GArray *modules, gint64
     return first;
 }
 
+GArray *module_targets(struct db *db)
+{
+    /* It jumps from one triple to the next, where GROUP BY would read every module. */
+    return db_numbers(
+        db,
+        "WITH RECURSIVE target (name) AS (SELECT min(triple) FROM module UNION ALL "
+        "SELECT (SELECT min(triple) FROM module WHERE triple > name) FROM target WHERE name NOT "
+        "NULL) "
+        "SELECT (SELECT id FROM module WHERE triple = name) FROM target WHERE name NOT NULL",
+        "");
+}
+
 bool module_is_native(const struct module *module)
 {
     return module->precision == PRECISION_NATIVE;

@@ -32,6 +32,9 @@ gint64 module_first(struct db *db, gint64 program, const GArray *modules, gint64
 /* Appends those modules of the index that an upgrade could not scan again. */
 void module_list_outdated(struct db *db, GStringChunk *strings, GArray *modules);
 
+/* New: the number of one module for each triple in the index. */
+GArray *module_targets(struct db *db);
+
 /* How many modules of `program`, or with 0 of the index, have this precision. A native one
  * without types counts for PRECISION_NONE too. */
 gint64 module_count(struct db *db, gint64 program, enum precision precision);

@@ -129,6 +129,8 @@ static void fold(struct folder *folder, struct type *type, struct fold_site site
     folder->folded += site.depth ? members->len : 0;
     for (guint i = 0; i < members->len; i++) {
         const struct member *member = &g_array_index(members, struct member, i);
+        if (member_is_table_pointer(member))
+            continue;
         struct outline_member entry = describe(folder, member, i, &site);
         struct type *inner =
             folder->nodes && member->row.name ? NULL : unnamed_target(folder->catalog, member);
@@ -164,7 +166,13 @@ struct outline *type_outline_with_nodes(struct catalog *catalog, struct type *ty
     outline->name = placeless(&folder, type->row.name);
     outline->kind = type_kind_name(type->row.kind);
     outline->size = type->row.bit_size < 0 ? UNKNOWN : type->row.bit_size / 8;
-    outline->align = layout->align;
+    /* An interface must not depend on which variables its library happens to have. */
+    outline->align = nodes ? layout->guessed_align : layout->align;
+    outline->defies_guess = outline->align != layout->guessed_align;
+    outline->asks_align = type->row.align;
+    EACH(const struct member, member, layout->members)
+        outline->asks_align |= member->row.flags & MEMBER_ALIGNED;
+    outline->align_inferred = layout->align_inferred || outline->align != layout->align;
     outline->padding = layout->padding_bytes;
     outline->from_ir = type->row.flags & TYPE_FROM_IR;
     fold(&folder, type, (struct fold_site){.prefix = ""});

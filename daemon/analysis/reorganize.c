@@ -289,6 +289,11 @@ struct reorganized type_reorganize(struct catalog *catalog, struct type *type)
     gint64 size = packing_size(&chosen->room, chosen->movable);
     if (size == 0 || size >= result.bit_size) /* an empty class still takes a byte */
         return result;
+    /* Holes that natural alignments explain show those alignments, unless the type is packed. */
+    if (result.layout->align_inferred && (result.layout->packed || fit != FIT_EXACT)) {
+        result.optimal = false;
+        result.remark = "this assumes an alignment that the debug info does not state";
+    }
     result.layout = lay_out(chosen);
     result.bit_size = size;
     EACH(const struct packed_member, piece, chosen->movable)

@@ -45,6 +45,7 @@ struct catalog *catalog_open(struct store *store, const char *program, GError **
         .graph = graph_new(),
         .module_nodes = id_table_new(NULL),
         .ir_names = id_table_new(NULL),
+        .rules = id_table_new(NULL),
         .modules_by_id = id_table_new(NULL),
         .paths = id_table_new(NULL),
         .holders = id_table_new((GDestroyNotify)g_array_unref),
@@ -78,6 +79,7 @@ void catalog_close(struct catalog *catalog)
     g_clear_pointer(&catalog->symbols, symbol_table_free);
     g_hash_table_unref(catalog->modules_by_id);
     g_hash_table_unref(catalog->paths);
+    g_hash_table_unref(catalog->rules);
     g_hash_table_unref(catalog->holders);
     g_hash_table_unref(catalog->types);
     g_hash_table_unref(catalog->fields);

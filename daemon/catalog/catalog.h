@@ -29,7 +29,8 @@ typedef struct catalog {
     GArray *scope, *modules;
     GHashTable *modules_by_id, *paths, *holders, *types, *resolved, *fields;
     struct symbol_table *symbols;
-    GHashTable *module_nodes, *ir_names;
+    GHashTable *module_nodes, *ir_names, *rules;
+    GArray *targets; /* a module of each triple in the index */
     bool holders_complete;
     int depth; /* of the layouts being worked out */
     GPtrArray *listed, *owned_arrays, *owned_pointers, *owned_bytes;

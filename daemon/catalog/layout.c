@@ -3,14 +3,21 @@
 #include <string.h>
 
 #include "common/each.h"
+#include "daemon/catalog/alignment.h"
 #include "daemon/catalog/virtual_bases.h"
 #include "model/graph/spelling.h"
+#include "model/packing.h"
 
 enum { DEEPEST_NESTING = 256 };
 
 bool member_is_base(const struct member *member)
 {
     return member->row.kind == MEMBER_BASE || member->row.kind == MEMBER_VIRTUAL_BASE;
+}
+
+bool member_is_table_pointer(const struct member *member)
+{
+    return member->row.kind == MEMBER_VPTR && !member->row.node;
 }
 
 GPtrArray *member_targets(struct catalog *catalog, const struct member *member)
@@ -51,6 +58,8 @@ struct type_node *member_node(struct catalog *catalog, const struct member *memb
 
 char *member_declaration(struct catalog *catalog, const struct member *member, const char *name)
 {
+    if (member_is_table_pointer(member))
+        return g_strconcat("int *", name, NULL);
     if (member->row.kind == MEMBER_ENUMERATOR)
         return NULL;
     /* A node says "struct" for a class too, since modules may disagree on the word. */
@@ -58,34 +67,6 @@ char *member_declaration(struct catalog *catalog, const struct member *member, c
     bool is_class =
         target && target->row.name && (member_is_base(member) || target->row.kind == TYPE_CLASS);
     return spell_declaration(member_node(catalog, member), name, is_class ? SPELL_NO_STRUCT : 0);
-}
-
-/* For a class that no module defines, LLVM's struct still tells the alignment. */
-static int align_from_ir(struct catalog *catalog, const struct type *type)
-{
-    int align = UNKNOWN;
-    g_autoptr(GArray) ties = sightings_of_source(catalog->db, type->row.key, catalog->strings);
-    EACH(const struct sighting_row, tie, ties)
-        if (catalog_holds(catalog, tie->id))
-            align = MAX(align, (int)ir_type_align(catalog->db, tie->ir_type));
-    return align ? align : UNKNOWN;
-}
-
-static int member_align(struct catalog *catalog, const struct member *member)
-{
-    if (!member->row.target || member->row.flags & MEMBER_POINTER)
-        return MAX(member->row.align, 1);
-    g_autoptr(GPtrArray) targets = member_targets(catalog, member);
-    int align = 0;
-    EACH_POINTER(struct type, target, targets) {
-        const struct layout *inner =
-            target->row.kind == TYPE_ENUM ? NULL : type_layout(catalog, target);
-        int own = 1;
-        if (inner)
-            own = member->row.kind == MEMBER_BASE ? inner->base_align : inner->align;
-        align = align && align != own ? UNKNOWN : own;
-    }
-    return align > 0 || member->row.align ? MAX(align, (int)member->row.align) : UNKNOWN;
 }
 
 /* The lowest offset at which a member other than `base` starts within `extent` bits of it. */
@@ -105,68 +86,19 @@ static void measure_bases(struct catalog *catalog, struct layout *layout)
     EACH(struct member, member, layout->members) {
         layout->dynamic |=
             member->row.kind == MEMBER_VPTR || member->row.kind == MEMBER_VIRTUAL_BASE;
+        layout->has_own_vtable |= member->row.kind == MEMBER_VPTR;
         if (!member_is_base(member))
             continue;
         struct type *base = member_target(catalog, member);
         const struct layout *inner = base ? type_layout(catalog, base) : NULL;
         layout->partly_declared |= !inner || inner->partly_declared;
         layout->dynamic |= inner && inner->dynamic;
+        layout->has_own_vtable |= inner && inner->has_own_vtable && member->row.kind == MEMBER_BASE;
         member->row.bit_size = inner ? inner->base_bits : UNKNOWN;
     }
     EACH(struct member, member, layout->members)
         if (member->row.kind == MEMBER_BASE)
             member->row.bit_size = room_for(layout->members, member, member->row.bit_size);
-}
-
-static bool sits_aligned(const struct member *member, int align)
-{
-    gint64 unit = 8 * (gint64)MIN(align, member->align), offset = member->row.bit_offset;
-    if (unit <= 0 || offset < 0)
-        return true;
-    if (!(member->row.flags & MEMBER_BIT_FIELD))
-        return offset % unit == 0;
-    /* Only packing lets a bit-field cross a boundary of its type. */
-    return align == 1 || align < member->align || member->row.bit_size > unit ||
-           offset % unit + member->row.bit_size <= unit;
-}
-
-static bool allows_align(const struct type *type, const GArray *members, int align)
-{
-    EACH(const struct member, member, members)
-        if (!sits_aligned(member, align))
-            return false;
-    return type->row.bit_size % (8 * (gint64)align) == 0;
-}
-
-/* Debug info has no word for "packed", so this takes the largest alignment that the offsets and the
- * size allow, halving from that of the widest member:
- *
- *     struct { char c; int i; }   i at 4, size 8:  4
- *     the same, #pragma pack(2)   i at 2, size 6:  4 is ruled out, so 2, and it counts as packed
- *     struct { int i; } packed    i at 0, size 4:  4, since nothing shows the packing
- *
- * A member of unknown alignment leaves the whole unknown, unless its place rules out a wider one.
- */
-static void find_align(const struct type *type, struct layout *layout)
-{
-    int natural = 1, of_base = 1;
-    EACH(const struct member, member, layout->members) {
-        natural = MAX(natural, member->align);
-        if (member->row.kind != MEMBER_VIRTUAL_BASE)
-            of_base = MAX(of_base, member->align);
-    }
-    int align = natural;
-    while (align > 1 && !allows_align(type, layout->members, align))
-        align /= 2;
-    layout->packed = align < natural || (type->row.align && (int)type->row.align < natural);
-    EACH(const struct member, member, layout->members) {
-        gint64 bits = type->row.bit_size | MAX(member->row.bit_offset, 0) |
-                      (member->row.kind == MEMBER_FIELD ? member->row.bit_size : 0);
-        if (member->align == UNKNOWN && member->row.bit_size != 0 && (bits & -bits) / 8 > natural)
-            align = UNKNOWN;
-    }
-    layout->align = type->row.align ? (int)type->row.align : align;
-    layout->base_align = type->row.align ? layout->align : MIN(of_base, layout->align);
 }
 
 static int compare_extents(gconstpointer left, gconstpointer right)
@@ -178,7 +110,7 @@ static int compare_extents(gconstpointer left, gconstpointer right)
 static void find_holes(const struct type *type, struct layout *layout)
 {
     g_autoptr(GArray) extents = ARRAY_OF(struct hole);
-    bool all_placed = true;
+    bool all_placed = !layout->has_hidden_parts;
     gint64 previous_end = 0;
     layout->ordered = true;
     EACH(const struct member, member, layout->members) {
@@ -196,7 +128,8 @@ static void find_holes(const struct type *type, struct layout *layout)
     bool complete = all_placed;
     EACH(const struct hole, extent, extents) {
         struct hole hole = {end, extent->bit_offset - end};
-        if (hole.bit_size > 0 && open_from == UNKNOWN && (all_placed || end > 0)) {
+        if (hole.bit_size > 0 && open_from == UNKNOWN && (all_placed || end > 0) &&
+            !layout->has_hidden_parts) {
             g_array_append_val(layout->holes, hole);
             unused += hole.bit_size;
         }
@@ -213,17 +146,46 @@ static void find_holes(const struct type *type, struct layout *layout)
     layout->padding_bytes = complete && !unexplained ? (unused + tail) / 8 : UNKNOWN;
 }
 
-static gint64 extent_as_base(const struct type *type, const struct layout *layout)
+static void measure_as_base(struct catalog *catalog, struct type *type, struct layout *layout)
 {
-    gint64 end = 0;
+    gint64 data = 0, end = 0;
+    layout->is_empty = !layout->dynamic;
     EACH(const struct member, member, layout->members) {
         if (member->row.kind == MEMBER_VIRTUAL_BASE)
             continue;
-        if (member->row.bit_size == UNKNOWN)
-            return UNKNOWN;
-        end = MAX(end, member->row.bit_offset + member->row.bit_size);
+        if (member->row.bit_size == UNKNOWN || member->row.bit_offset == UNKNOWN) {
+            layout->is_empty = false;
+            return;
+        }
+        const struct layout *base = layout_of_base(catalog, member);
+        gint64 extent = base ? base->own_bits : member->row.bit_size;
+        bool takes_room = base ? !base->is_empty : extent || member->row.flags & MEMBER_ARRAY;
+        if (takes_room)
+            data = MAX(data, member->row.bit_offset + extent);
+        layout->is_empty &= !takes_room;
+        end = MAX(end, member->row.bit_offset + (takes_room ? extent : MAX(extent, 8)));
     }
-    return end == 0 || type->row.flags & TYPE_NOT_POD ? (end + 7) / 8 * 8 : type->row.bit_size;
+    layout->data_bits = align_up(data, 8);
+    bool lends_padding = type->row.flags & TYPE_NOT_POD;
+    layout->own_bits = lends_padding ? align_up(end, 8) : type->row.bit_size;
+    layout->base_bits = !data ? 0 : lends_padding ? layout->data_bits : type->row.bit_size;
+}
+
+/* Microsoft's classes lend no padding, and an empty one takes no room. */
+static void round_for_microsoft(struct catalog *catalog, struct type *type, struct layout *layout)
+{
+    gint64 end = 0;
+    EACH(const struct member, member, layout->members) {
+        const struct layout *base = layout_of_base(catalog, member);
+        if (member->row.kind != MEMBER_VIRTUAL_BASE)
+            end = MAX(end, member->row.bit_offset + (base ? base->own_bits : member->row.bit_size));
+        if (base && member->row.kind == MEMBER_BASE)
+            layout->base_align = MAX(layout->base_align, MIN(base->align, layout->align));
+    }
+    if (layout->own_bits != UNKNOWN && layout->base_align > 0)
+        layout->own_bits = layout->has_virtual_bases ? align_up(end, 8 * (gint64)layout->base_align)
+                           : end                     ? type->row.bit_size
+                                                     : 0;
 }
 
 /* DWARF has no size for a member of a class that another unit defines. */
@@ -255,28 +217,38 @@ static void read_members(struct catalog *catalog, struct type *type, GArray *mem
     }
 }
 
+static void work_out_record(struct catalog *catalog, struct type *type, struct layout *layout)
+{
+    measure_bases(catalog, layout);
+    virtual_bases_collect(catalog, type, layout);
+    bool is_microsoft = type_rules(catalog, type).microsoft;
+    if (is_microsoft && layout->has_virtual_bases)
+        microsoft_add_table_pointer(catalog, type, layout);
+    measure_as_base(catalog, type, layout);
+    layout_find_align(catalog, type, layout);
+    if (is_microsoft)
+        round_for_microsoft(catalog, type, layout);
+    if (layout->has_virtual_bases)
+        (is_microsoft ? microsoft_bases_place : itanium_bases_place)(catalog, type, layout);
+    if (!(type->row.flags & TYPE_VARIANT))
+        find_holes(type, layout);
+}
+
 static void work_out(struct catalog *catalog, struct type *type, struct layout *layout)
 {
     if (!type_is_defined(type)) {
-        layout->align = layout->base_align = align_from_ir(catalog, type);
+        layout_find_align(catalog, type, layout);
         layout->base_bits = type->row.bit_size;
         return;
     }
     layout->partly_declared = false;
     read_members(catalog, type, layout->members);
-    if (type->row.kind == TYPE_ENUM) {
-        layout->align =
-            type->row.align ? (int)type->row.align : (int)MAX(type->row.bit_size / 8, 1);
-        layout->tail_bits = layout->padding_bytes = 0;
+    if (type->row.kind != TYPE_ENUM) {
+        work_out_record(catalog, type, layout);
         return;
     }
-    measure_bases(catalog, layout);
-    layout->base_bits = extent_as_base(type, layout);
-    virtual_bases_collect(catalog, type, layout);
-    find_align(type, layout);
-    virtual_bases_place(catalog, type, layout);
-    if (!(type->row.flags & TYPE_VARIANT))
-        find_holes(type, layout);
+    layout_find_align(catalog, type, layout);
+    layout->tail_bits = layout->padding_bytes = 0;
 }
 
 const struct layout *type_layout(struct catalog *catalog, struct type *type)
@@ -290,7 +262,11 @@ const struct layout *type_layout(struct catalog *catalog, struct type *type)
         .tail_bits = UNKNOWN,
         .padding_bytes = UNKNOWN,
         .align = UNKNOWN,
+        .guessed_align = UNKNOWN,
+        .align_inferred = true,
         .base_bits = UNKNOWN,
+        .own_bits = UNKNOWN,
+        .data_bits = UNKNOWN,
         .base_align = UNKNOWN,
         .partly_declared = true,
     };

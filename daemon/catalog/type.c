@@ -282,3 +282,37 @@ guint type_native_modules(struct catalog *catalog, struct type *type)
         count += module_is_native(catalog_module(catalog, *module));
     return count;
 }
+
+/* A data layout names the size of a pointer unless that is 64 bits. */
+static struct scalar_rules rules_of(const struct module *module)
+{
+    const char *pointer = module->data_layout ? strstr(module->data_layout, "-p:") : NULL;
+    bool is_narrow = !module->data_layout && module->triple && !strstr(module->triple, "64") &&
+                     !strstr(module->triple, "s390x");
+    unsigned bits = pointer     ? g_ascii_strtoull(pointer + strlen("-p:"), NULL, 10)
+                    : is_narrow ? 32
+                                : 64;
+    return scalar_rules_for(module->triple, CLAMP(bits / 8, 1, 16));
+}
+
+/* Equal types of two targets share an id, and then the first triple by name decides. */
+struct scalar_rules type_rules(struct catalog *catalog, struct type *type)
+{
+    if (!catalog->targets)
+        catalog->targets = catalog_own_array(catalog, module_targets(catalog->db));
+    const GArray *candidates =
+        catalog->targets->len == 1 ? catalog->targets : type_modules(catalog, type);
+    const struct module *first = NULL;
+    EACH(const gint64, id, candidates) {
+        const struct module *module = catalog_module(catalog, *id);
+        first = !first || text_compare(module->triple, first->triple) < 0 ? module : first;
+    }
+    struct scalar_rules *rules =
+        g_hash_table_lookup(catalog->rules, ID_KEY(first ? id_of_text(first->triple) : 0));
+    if (!rules) {
+        struct scalar_rules made = rules_of(first ? first : &(struct module){0});
+        rules = catalog_own(catalog, g_memdup2(&made, sizeof made));
+        g_hash_table_insert(catalog->rules, ID_KEY(first ? id_of_text(first->triple) : 0), rules);
+    }
+    return *rules;
+}

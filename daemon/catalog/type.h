@@ -59,4 +59,7 @@ GPtrArray *type_typedefs(struct catalog *catalog, struct type *type);
 
 /* How many of its modules are native, and so may do anything with it unseen. */
 guint type_native_modules(struct catalog *catalog, struct type *type);
+
+/* Those of the target of its modules. */
+struct scalar_rules type_rules(struct catalog *catalog, struct type *type);
 #endif

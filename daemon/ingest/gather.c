@@ -140,7 +140,8 @@ static bool gather_units(struct gathering *gathering, const struct build_object 
     for (guint i = 0; i < paths->len; i++) {
         guint before = gathering->inputs->len;
         gather_input(gathering, paths->pdata[i], NULL, container);
-        struct input *input = gathering->inputs->len > before ? gathering->inputs->pdata[before] : NULL;
+        struct input *input =
+            gathering->inputs->len > before ? gathering->inputs->pdata[before] : NULL;
         if (input) {
             input->file = container->path;
             input->unit = i + 1;

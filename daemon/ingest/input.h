@@ -13,7 +13,7 @@ struct input {
     char *path;
     struct recipe *recipe; /* NULL unless it is compiled from source */
     char *bitcode;         /* where the launcher has compiled the recipe to, or NULL */
-    const char *file; /* of a unit: the native file that holds it; not owned */
+    const char *file;      /* of a unit: the native file that holds it; not owned */
     guint32 unit;          /* its number there, from 1; else 0 */
     bool stands_in;        /* the index has the object's DWARF, since clang refused the source */
     hash_id stamp;

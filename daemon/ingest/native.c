@@ -34,7 +34,8 @@ struct opening {
 static void open_in_worker(void *data)
 {
     const struct opening *opening = data;
-    struct message *owner = ask_worker(opening->ingest, &unit_list_task, opening->file, &(struct text_list){0}, opening->job, NULL);
+    struct message *owner = ask_worker(opening->ingest, &unit_list_task, opening->file,
+                                       &(struct text_list){0}, opening->job, NULL);
     g_clear_pointer(&owner, message_free);
 }
 
@@ -42,8 +43,10 @@ static void open_in_worker(void *data)
 static struct message *list_units(struct opening opening, struct text_list *names, GError **error)
 {
     uv_thread_t thread;
-    bool has_second = pool_size(opening.ingest->pool) > 1 && uv_thread_create(&thread, open_in_worker, &opening) == 0;
-    struct message *owner = ask_worker(opening.ingest, &unit_list_task, opening.file, names, opening.job, error);
+    bool has_second = pool_size(opening.ingest->pool) > 1 &&
+                      uv_thread_create(&thread, open_in_worker, &opening) == 0;
+    struct message *owner =
+        ask_worker(opening.ingest, &unit_list_task, opening.file, names, opening.job, error);
     if (has_second)
         uv_thread_join(&thread);
     return owner;

@@ -27,6 +27,7 @@ cJSON *type_json(struct request *request, void *item)
     json_put_flag(json, "defined", defined);
     json_put_size(json, "size", defined ? size : UNKNOWN);
     json_put_size(json, "align", defined ? layout->align : UNKNOWN);
+    json_put_flag(json, "align_inferred", defined && layout->align > 0 && layout->align_inferred);
     json_put_size(json, "padding", layout->padding_bytes);
     json_put(json, "location", location_json(type_location(type)));
     json_put_int(json, "modules", defined ? type_modules(request->catalog, type)->len : 0);

@@ -113,7 +113,8 @@ static bool is_base(const struct outline_member *member)
 static void compare_types(const struct outline_member *a, const struct outline_member *b,
                           const struct member_judge *judge, gint64 where, GArray *changes)
 {
-    bool same = (is_base(a) || read_alike(a->type, b->type)) && read_alike(resolved_type(a), resolved_type(b));
+    bool same = (is_base(a) || read_alike(a->type, b->type)) &&
+                read_alike(resolved_type(a), resolved_type(b));
     if (judge && a->node && b->node) {
         /* Compilers spell one type in many ways, so only what the judge finds is told. */
         if (!judge->same(judge->owner, a, b))
@@ -216,7 +217,8 @@ static void match_members(GPtrArray *before, GPtrArray *after,
         const struct outline_member *a = g_steal_pointer(&before->pdata[i]),
                                     *b = g_steal_pointer(slot);
         guint first = changes->len;
-        if (!read_alike(a->name, b->name) && !(is_base(a) && read_alike(resolved_type(a), resolved_type(b))))
+        if (!read_alike(a->name, b->name) &&
+            !(is_base(a) && read_alike(resolved_type(a), resolved_type(b))))
             record(changes, EFFECT_RENAMED, MAX(a->bit_offset, 0),
                    g_strdup(is_kind(a, "enumerator") ? "an enumerator's name" : "a member's name"),
                    g_strdup_printf("'%s'", a->name), g_strdup_printf("'%s'", b->name));
@@ -255,6 +257,43 @@ static int by_offset(gconstpointer left, gconstpointer right)
     return order ? order : COMPARE(a->before != NULL, b->before != NULL);
 }
 
+/* A guess that a variable has since corrected is no change. The first release also had some scalars
+ * wrong, so against it only an alignment that the source asks for counts. */
+static void compare_alignments(const struct outline *a, const struct outline *b, GArray *changes)
+{
+    const struct outline *larger = a->align > b->align ? a : b, *smaller = larger == a ? b : a;
+    bool is_sure =
+        a->is_of_first_release == b->is_of_first_release
+            ? a->defies_guess == b->defies_guess || (larger->asks_align && !smaller->asks_align)
+            : larger->asks_align;
+    record(changes, is_sure ? EFFECT_ALTERED : EFFECT_RESPELLED, WHOLE_TYPE,
+           g_strdup(is_sure ? "the alignment" : "the inferred alignment"), amount(a->align, "byte"),
+           amount(b->align, "byte"));
+}
+
+static bool may_be_corrected(const struct outline *outline, const struct change *change, int side)
+{
+    EACH(const struct outline_member, member, outline->members)
+        if (g_strcmp0(member->name, change->members[side]) == 0)
+            return (is_kind(member, "virtual-base") &&
+                    g_str_has_prefix(change->subject, "the offset")) ||
+                   (is_kind(member, "variant") && g_str_has_prefix(change->subject, "the value") &&
+                    member->value &&
+                    (*member->value == '-' ||
+                     strlen(member->value) >= strlen("9223372036854775807")));
+    return false;
+}
+
+static void drop_corrections(const struct outline *a, const struct outline *b, GArray *changes)
+{
+    if (a->id && g_strcmp0(a->id, b->id) == 0)
+        g_array_set_size(changes, 0);
+    for (guint i = changes->len; a->size == b->size && i-- > 0;)
+        if (may_be_corrected(a->is_of_first_release ? b : a,
+                             &g_array_index(changes, struct change, i), a->is_of_first_release))
+            g_array_remove_index(changes, i);
+}
+
 GArray *outline_changes(const struct outline *before, const struct outline *after)
 {
     return outline_changes_judged(before, after, NULL);
@@ -276,8 +315,9 @@ GArray *outline_changes_judged(const struct outline *before, const struct outlin
         record(changes, EFFECT_ALTERED, WHOLE_TYPE, g_strdup("the size"),
                amount(before->size, "byte"), amount(after->size, "byte"));
     if (comparable && both_known_and_differ(before->align, after->align))
-        record(changes, EFFECT_ALTERED, WHOLE_TYPE, g_strdup("the alignment"),
-               amount(before->align, "byte"), amount(after->align, "byte"));
+        compare_alignments(before, after, changes);
+    if (before->is_of_first_release != after->is_of_first_release)
+        drop_corrections(before, after, changes);
     g_array_sort(changes, by_offset);
     return changes;
 }

@@ -3,8 +3,8 @@
 #include "model/snapshot/diff.h"
 
 #include "common/each.h"
-#include "model/snapshot/interface.h"
 #include "model/name.h"
+#include "model/snapshot/interface.h"
 
 static void finding_clear(gpointer finding)
 {

@@ -32,7 +32,10 @@ typedef struct outline {
     const char *id;          /* NULL where it depends on a line number */
     gint64 size, align, padding;
     bool from_ir;
-    GArray *members; /* struct outline_member */
+    bool defies_guess;        /* a variable proves another alignment than the members suggest */
+    bool asks_align;          /* the source asks for an alignment, of it or of a member */
+    bool is_of_first_release; /* which had some alignments, virtual bases and Rust tags wrong */
+    GArray *members;          /* struct outline_member */
 
     /* Only an exported snapshot has these. */
     const char *label;  /* the name, made unique; for a type without one, where it was first met */
@@ -42,6 +45,7 @@ typedef struct outline {
     bool is_private;    /* it is defined outside the public headers */
 
     /* An index knows these; a snapshot file leaves them out. */
+    bool align_inferred;
     const char *file;
     gint64 line, modules;
     GPtrArray *typedefs;

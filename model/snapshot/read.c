@@ -232,6 +232,11 @@ struct snapshot *snapshot_from_json(const cJSON *json, GError **error)
     const cJSON *type;
     cJSON_ArrayForEach(type, json_get(json, "types")) {
         struct outline *outline = read_type(&reader, type);
+        outline->is_of_first_release = !json_has(json, "layout_rules");
+        outline->defies_guess = json_flag(type, "align_proven");
+        outline->asks_align = json_flag(type, "align_asked");
+        outline->align_inferred =
+            !outline->defies_guess && !cJSON_IsFalse(json_get(type, "align_inferred"));
         g_ptr_array_add(read->types, outline);
         if (read->exports)
             read_class(&reader, type, outline);

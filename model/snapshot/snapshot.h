@@ -60,4 +60,6 @@ cJSON *outline_type_json(const struct outline *outline);
 #define SNAPSHOT_FORMAT "typelink-snapshot"
 /* A release that knows only plain snapshots must refuse an exported one. */
 enum { SNAPSHOT_VERSION = 1, EXPORTED_SNAPSHOT_VERSION = 2 };
+/* Goes up when values that a snapshot holds are corrected. The first release wrote none. */
+enum { LAYOUT_RULES = 2 };
 #endif

@@ -7,6 +7,12 @@
 #include "model/snapshot/abi.h"
 #include "model/snapshot/snapshot.h"
 
+static void put_if(cJSON *json, const char *key, bool set)
+{
+    if (set)
+        json_put_flag(json, key, true);
+}
+
 static cJSON *head_json(const struct outline *outline)
 {
     cJSON *json = cJSON_CreateObject();
@@ -16,6 +22,8 @@ static cJSON *head_json(const struct outline *outline)
     json_put_size(json, "align", outline->align);
     json_put_size(json, "padding", outline->padding);
     json_put_text(json, "id", outline->id);
+    put_if(json, "align_proven", outline->defies_guess);
+    put_if(json, "align_asked", outline->asks_align && !outline->label);
     if (outline->from_ir)
         json_put_text(json, "origin", "ir");
     return json;
@@ -37,6 +45,7 @@ cJSON *outline_type_json(const struct outline *outline)
     if (!outline->from_ir)
         json_put_text(json, "origin", "debug-info");
     json_put_flag(json, "defined", true);
+    json_put_flag(json, "align_inferred", outline->align_inferred);
     put_place(json, (struct location){outline->file, outline->line});
     json_put_size(json, "modules", outline->modules);
     if (outline->typedefs)
@@ -67,12 +76,6 @@ static cJSON *member_line(const struct outline_member *member)
     if (member->node)
         json_put(json, "abi", abi_json(member->node));
     return json;
-}
-
-static void put_if(cJSON *json, const char *key, bool set)
-{
-    if (set)
-        json_put_flag(json, key, true);
 }
 
 static cJSON *virtual_line(const struct outline_virtual *method)
@@ -169,8 +172,8 @@ static void append_exports(GString *text, const struct snapshot *snapshot, bool 
 static GString *snapshot_text(const struct snapshot *snapshot, bool for_file)
 {
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "{\"format\":\"%s\",\"version\":%d,", SNAPSHOT_FORMAT,
-                    snapshot->exports ? EXPORTED_SNAPSHOT_VERSION : SNAPSHOT_VERSION);
+    g_string_printf(text, "{\"format\":\"%s\",\"version\":%d,\"layout_rules\":%d,", SNAPSHOT_FORMAT,
+                    snapshot->exports ? EXPORTED_SNAPSHOT_VERSION : SNAPSHOT_VERSION, LAYOUT_RULES);
     if (snapshot->exports)
         append_exports(text, snapshot, for_file);
     g_string_append(text, "\"types\":[");

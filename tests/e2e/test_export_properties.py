@@ -139,7 +139,7 @@ def test_a_caller_that_misbehaves_was_foretold(project, seed, compiler, name):
     misbehaving = {n for n in range(PARTS) if output("old", n) != output("new", n)}
     harmless = {n for n in range(PARTS) if n % len(changes) < len(HARMLESS)}
     assert len(misbehaving) > PARTS // 3 and not misbehaving & harmless
-    for file in ("abi.json",):
+    for file in ("abi.json", "lib.so"):
         changed = project("diff", f"old/{file}", f"new/{file}", status=1)["changed"]
         foretold = {int(each["name"].split("::")[0].split("_")[-1]) for each in changed if each["breaking"]}
         assert misbehaving - foretold == set() and harmless & foretold == set(), file

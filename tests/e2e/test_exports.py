@@ -83,7 +83,7 @@ def test_only_what_hurts_an_old_caller_breaks_it(project):
             assert found == {case for case, change in changes.items() if change[2]}, file
 
 
-SIDES = ["abi.json"]
+SIDES = ["abi.json", "lib.so"]
 SHAPES = """
     struct point { int x; EXTRA int y; };
     struct shape { struct point *corner; };

@@ -11,11 +11,11 @@
 #include "common/path.h"
 #include "model/content.h"
 #include "model/id.h"
+#include "toolchain/arguments.h"
 #include "toolchain/memo.h"
 #include "toolchain/object.h"
 #include "worker/dwarf/ancestry.h"
 #include "worker/dwarf/relocate.h"
-#include "toolchain/arguments.h"
 
 /* clang-format off */
 static const struct {
@@ -247,7 +247,8 @@ static bool load(struct native_file *file, const char *path, GError **error)
     struct span content;
     if (!input_open(path, &file->fd, &content, error))
         return false;
-    g_autoptr(GMappedFile) whole = content.offset ? NULL : g_mapped_file_new_from_fd(file->fd, false, NULL);
+    g_autoptr(GMappedFile) whole =
+        content.offset ? NULL : g_mapped_file_new_from_fd(file->fd, false, NULL);
     file->bytes = whole ? g_mapped_file_get_bytes(whole) : span_read(content);
     if (!file->bytes)
         return fail_errno(error, ERROR_INPUT, "cannot read it");

@@ -229,8 +229,14 @@ void record_read(struct reading *reading, struct native_type *record, struct ent
     struct record_reading state = {reading, record, members, arguments, .knows_arguments = true};
     read_children(&state, &record->die, false);
     /* For a transparent union, gcc writes a copy without members. */
-    if (reading->is_gcc && reading->is_c && type->tag == TAG_UNION && type->bit_size && !members->len)
-        *type = (struct type_node){.shape = type->shape, .tag = type->tag, .name = type->name, .scope = type->scope, .file = type->file, .line = type->line};
+    if (reading->is_gcc && reading->is_c && type->tag == TAG_UNION && type->bit_size &&
+        !members->len)
+        *type = (struct type_node){.shape = type->shape,
+                                   .tag = type->tag,
+                                   .name = type->name,
+                                   .scope = type->scope,
+                                   .file = type->file,
+                                   .line = type->line};
     if (!(type->flags & TYPE_DEFINED)) { /* a unit lists in it the methods that it defines */
         type->flags &= ~TYPE_NOT_POD;
         type->virtuals = NULL;

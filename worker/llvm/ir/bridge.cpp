@@ -323,6 +323,11 @@ unsigned di_parameter_number(di_node variable)
     return as<DILocalVariable>(variable) ? as<DILocalVariable>(variable)->getArg() : 0;
 }
 
+unsigned di_variable_align(di_node variable)
+{
+    return as<DIVariable>(variable) ? as<DIVariable>(variable)->getAlignInBytes() : 0;
+}
+
 bool ir_wraps_symbol(LLVMValueRef value)
 {
     return isa<NoCFIValue, DSOLocalEquivalent, ConstantPtrAuth>(unwrap(value));

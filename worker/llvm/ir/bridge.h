@@ -71,6 +71,9 @@ int di_virtual_slot(di_node method);
 /* A parameter's position, from 1; 0 for any other variable. */
 unsigned di_parameter_number(di_node variable);
 
+/* In bytes: the alignment that the source asks for a variable, or 0. */
+unsigned di_variable_align(di_node variable);
+
 /* Enough for the decimal digits of 512 bits. */
 struct di_digits {
     char text[160];

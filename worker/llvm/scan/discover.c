@@ -188,11 +188,29 @@ void discover_module(struct scan *scan)
     source_settle(scan);
 }
 
+/* A front end gives a variable its type's alignment, which the optimiser may raise. */
+static void prove_alignment(struct scan *scan, const struct binding *binding)
+{
+    const struct scalar_rules *rules = &scan->graph->scalars;
+    struct type_node *declared = binding->variable->type, *type = node_bare(declared);
+    di_node variable = binding->variable->node;
+    if (scan->optimized || !node_is_record(type) || !(type->flags & TYPE_DEFINED) ||
+        (binding->function ? rules->overaligns_locals : rules->overaligns_globals) ||
+        natural_align(rules, declared) || di_variable_align(variable) ||
+        di_parameter_number(variable) || !LLVMGetAlignment(binding->value))
+        return;
+    hash_id id = identity_id(scan->graph, type);
+    builder_hold(&scan->builder, alignment_item(id, 0));
+    builder_hold(&scan->builder, alignment_item(id, LLVMGetAlignment(binding->value)));
+}
+
 void discover_ties(struct scan *scan)
 {
     EACH(const struct binding, binding, scan->bindings) {
         if (!binding->in_memory || binding->meaning->addend || binding->meaning->fragment_offset)
             continue;
+        if (LLVMIsAAllocaInst(binding->value) || !binding->function)
+            prove_alignment(scan, binding);
         if (LLVMIsAAllocaInst(binding->value))
             ir_struct_tie(scan, LLVMGetAllocatedType(binding->value), binding->variable->type);
         else if (!binding->function)
