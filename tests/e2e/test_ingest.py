@@ -71,7 +71,7 @@ def test_bad_files_are_refused_by_name_and_the_rest_go_in(project):
     causes = {os.path.basename(each["path"]): each["message"] for each in report["refused"]}
     assert (report["added"], set(causes)) == (1, {"missing.bc", "empty.bc", "cut.bc", "native.o"})
     assert "No such file" in causes["missing.bc"] and "empty" in causes["empty.bc"]
-    assert "damaged" in causes["cut.bc"] and "-emit-llvm" in causes["native.o"]
+    assert "damaged" in causes["cut.bc"] and "build it with -g" in causes["native.o"]
     assert names(project("types")["types"]) == ["s"]
 
 

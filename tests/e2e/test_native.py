@@ -20,7 +20,7 @@ HEADER = """
         struct node *next;
         const volatile word stamp;
         const char *const names[2][3];
-        unsigned a : 3; int b : 29; long long c : 40;
+        unsigned a : 3; long b : 29; long long c : 40;
         union { float real; _Complex double both; };
         struct opaque *hidden;
         int (*visit)(struct node *, point, ...);
