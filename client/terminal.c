@@ -139,3 +139,12 @@ void progress_erase(void)
         fputs(ERASE_LINE, stderr);
     progress_drawn = false;
 }
+
+void print_place(const cJSON *entry)
+{
+    g_autofree char *place = location_text(json_get(entry, "location"));
+    if (json_has(entry, "column"))
+        print(STYLE_CYAN, "%s:%d: ", place, (int)json_int(entry, "column"));
+    else if (json_has(entry, "location"))
+        print(STYLE_CYAN, "%s: ", place);
+}

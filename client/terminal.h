@@ -21,6 +21,9 @@ const char *short_path(const char *path);
 /* New: "file:line" for a Location, with ":column" if it has one; "?" for null. */
 char *location_text(const cJSON *location);
 
+/* Starts a line with an entry's `location` and `column`, as editors read them. */
+void print_place(const cJSON *entry);
+
 /* New: a number of the JSON object, or "?" for null. */
 char *figure_text(const cJSON *object, const char *key);
 

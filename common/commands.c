@@ -11,6 +11,19 @@
 #define NAME_PARAM {"name", PARAM_TEXT, .required = true}
 #define FILE_PARAM {"file", .kind = PARAM_TEXT}
 
+#define FUNCTION_PARAM(name, placeholder)      \
+    {name,                                     \
+     PARAM_TEXT,                               \
+     placeholder,                              \
+     "a function's name, FILE:NAME or symbol", \
+     .positional = true,                       \
+     .required = true}
+#define DIRECT_PARAM {"direct", PARAM_FLAG, .help = "only calls that name their callee"}
+#define CALL_TREE_PARAMS                                                                   \
+    FUNCTION_PARAM("function", "FUNCTION"),                                                \
+        {"depth", PARAM_COUNT, "N", .help = "go N calls far; by default 1"}, DIRECT_PARAM, \
+        WINDOW_PARAMS
+
 const struct command commands[] = {
     {"add", "Add modules to the index, or replace them",
      "PATH is LLVM bitcode, text IR, an object with embedded bitcode, an archive, a folder to "
@@ -110,6 +123,38 @@ const struct command commands[] = {
     {"related", "List the types that a type holds or points to, and the reverse",
      .example = "typelink related Table", PARAMS(TYPE_PARAM)},
 
+    {"callers", "List who calls a function, through pointers and vtables too",
+     "A call is direct, virtual, or indirect through a pointer that may hold the function. Those "
+     "who take its address are listed too.",
+     "typelink callers luaH_resize --depth 2", .params = PARAMS(CALL_TREE_PARAMS)},
+    {"callees", "List what a function calls, through pointers and vtables too",
+     .example = "typelink callees luaD_precall", PARAMS(CALL_TREE_PARAMS)},
+    {"path", "Find a shortest chain of calls from one function to another",
+     "The exit status is 1 when there is none.", "typelink path main luaH_resize",
+     .params = PARAMS(FUNCTION_PARAM("from", "FROM"), FUNCTION_PARAM("to", "TO"), DIRECT_PARAM)},
+    {"targets", "List the functions that a member may point to, and who calls through it",
+     "FIELD may be a virtual method.", "typelink targets dictType.hashFunction",
+     .params = PARAMS({"type", PARAM_TYPE, "TYPE.FIELD", "a member that holds a function",
+                       .positional = true, .required = true},
+                      {"field", .kind = PARAM_TEXT}, WINDOW_PARAMS)},
+    {"dead-code", "List the functions and variables that nothing reaches",
+     "The search starts from main, constructors, symbols that are marked as used, exports, and "
+     "whatever code outside the index names. A function is alive once living code takes its "
+     "address.",
+     "typelink dead-code --root plugin_init",
+     .params =
+         PARAMS({"root", PARAM_WORDS, "SYMBOL", .help = "a symbol that is alive; may be repeated"},
+                WINDOW_PARAMS)},
+    {"allocations",
+     "List where objects of a type are made: on the heap, on the stack or statically",
+     "A function counts as an allocator when it is declared as one, or returns what another "
+     "allocator gave it as a pointer to void.",
+     "typelink allocations Table",
+     .params = PARAMS(
+         TYPE_PARAM,
+         {"allocator", PARAM_WORDS, "FUNCTION", .help = "one more allocator; may be repeated"},
+         WINDOW_PARAMS)},
+
     {"conflicts", "Find types and declarations on which a program's modules disagree",
      "An error can misbehave at run time: one definition compiled into two layouts, a breach of "
      "C++'s one-definition rule, a C type that passes between the modules, or a declaration that "
@@ -196,15 +241,18 @@ const struct command commands[] = {
              .positional = true},
             WINDOW_PARAMS)},
 
-    {"graph", "Draw the bases, embeddings and pointers around a type",
+    {"graph", "Draw the types around a type, or the calls around a function",
      "An edge leads from a type to what it derives from, embeds or points to, and names the "
      "members "
      "concerned. SVG needs Graphviz.",
      "typelink graph Table --depth 2 --format svg > table.svg",
-     .params = PARAMS(
-         TYPE_PARAM, {"depth", PARAM_COUNT, "N", .help = "go N steps from the type; by default 1"},
-         {"format", PARAM_CHOICE, "dot|mermaid|svg", .help = "the notation; by default dot"},
-         {"nodes", PARAM_COUNT, "N", .help = "draw at most N types; by default 60"})},
+     .params =
+         PARAMS({"type", PARAM_TYPE, "TYPE",
+                 "a name, typedef, %IR name, FILE:NAME, FILE:LINE or id", .positional = true},
+                {"calls", PARAM_TEXT, "FUNCTION", .help = "draw its callers and callees instead"},
+                {"depth", PARAM_COUNT, "N", .help = "go N steps; by default 1"},
+                {"format", PARAM_CHOICE, "dot|mermaid|svg", .help = "the notation; by default dot"},
+                {"nodes", PARAM_COUNT, "N", .help = "draw at most N boxes; by default 60"})},
     {"report", "Write one HTML page about all the types",
      "The page works offline. It searches and sorts the types, draws each layout, links related "
      "types, and lists the worst padding and the conflicts.",

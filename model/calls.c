@@ -15,3 +15,8 @@ hash_id member_cell_key(hash_id record, gint64 bit_offset)
 {
     return id_add_number(record, bit_offset);
 }
+
+bool signatures_agree(guint32 call, guint32 function)
+{
+    return call == function || call == (function & ~SIGNATURE_RESULT);
+}

@@ -15,11 +15,15 @@ enum entity_flag {
     ENTITY_KEPT = 1 << 5,      /* marked as used, or in a section of its own choice */
     ENTITY_GENERATED = 1 << 6, /* the compiler made it, and no source text stands for it */
     ENTITY_FOLDED = 1 << 7,    /* a constant whose uses the compiler may replace by its value */
+    ENTITY_ALLOCATES = 1 << 8, /* it is declared to return new memory */
 };
 
 /* A signature is a hash of a function's IR type. These bits are those of the result, and 0 for
  * void; the others are those of the parameters. */
 #define SIGNATURE_RESULT 0xffU
+
+/* Whether a call may reach a function. One that wants no result may drop any. */
+bool signatures_agree(guint32 call, guint32 function);
 
 /* A function, variable, alias or ifunc. A private variable has none: what it refers to counts for
  * whoever refers to it. Entities are referred to by their position. */
@@ -42,8 +46,9 @@ struct source_point {
 enum referral {
     REFERENCE_CALL,
     REFERENCE_INLINED_CALL,
-    REFERENCE_ADDRESS, /* of a function */
-    REFERENCE_OTHER,   /* to a variable, a personality, an aliasee or a resolver; without a place */
+    REFERENCE_ADDRESS,       /* of a function */
+    REFERENCE_RETURNED_CALL, /* whose result the owner returns as a pointer to void */
+    REFERENCE_OTHER, /* to a variable, a personality, an aliasee or a resolver; without a place */
 };
 
 /* Together these name every symbol that a definition needs, but for those in assembly. */
@@ -98,7 +103,8 @@ struct flow_record {
 struct site_record {
     hash_id class; /* of a virtual call's object, as id_of_ir_name() hashes it; 0 when unknown */
     gint32 offset; /* in bytes, of the vtable pointer in that class; or ANY_OFFSET */
-    guint32 slot;  /* one more than the position in the vtable; 0 unless the call is virtual */
+    guint32 slot : 31; /* one more than the position in the vtable; 0 unless the call is virtual */
+    guint32 is_returned : 1; /* see REFERENCE_RETURNED_CALL */
     guint32 owner, author;
     guint32 number; /* the same in all records of one call */
     guint32 cell;

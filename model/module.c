@@ -34,7 +34,7 @@ hash_id subject_token(hash_id subject)
     return id_add_number(ID_SUBJECT, subject);
 }
 
-/* Every subject that is accessed is also used, so the uses name them all. */
+/* Every subject that is accessed is also used, so only allocations may add to the uses. */
 static void list_subjects(const struct pack *usage, GArray *tokens)
 {
     hash_id previous = 0;
@@ -43,6 +43,9 @@ static void list_subjects(const struct pack *usage, GArray *tokens)
             g_array_append_vals(tokens, &(hash_id){subject_token(use->subject)}, 1);
         previous = use->subject;
     }
+    EACH_PACKED(struct allocation_record, allocation, usage, USAGE_ALLOCATIONS)
+        if (!usage_of_subject(usage, USAGE_USES, allocation->subject).count)
+            g_array_append_vals(tokens, &(hash_id){subject_token(allocation->subject)}, 1);
 }
 
 const struct fact_kind_entry fact_kinds[FACT_KINDS] = {

@@ -6,7 +6,14 @@ const struct pack_shape usage_shape = {{
     [USAGE_USES] = sizeof(struct use_record),
     [USAGE_ACCESSES] = sizeof(struct access_record),
     [USAGE_EFFECTS] = sizeof(struct bit_effect),
+    [USAGE_ALLOCATIONS] = sizeof(struct allocation_record),
 }};
+
+const char *storage_name(enum storage storage)
+{
+    static const char *const names[] = {"heap", "stack", "static"};
+    return names[MIN(storage, STORAGE_STATIC)];
+}
 
 const char *use_how_name(enum use_how how)
 {
@@ -20,7 +27,7 @@ hash_id subject_of_symbol(const char *symbol)
     return id_add_text(ID_SYMBOL, symbol);
 }
 
-/* Both kinds of record start with their subject. */
+/* These records all start with their subject. */
 static hash_id subject_at(const struct pack *usage, int section, guint32 position)
 {
     return *(const hash_id *)pack_record(usage, section, position);

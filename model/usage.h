@@ -65,11 +65,34 @@ struct access_record {
     guint32 effect; /* on the field; with ACCESS_BY_OFFSET, on the unit. See usage_effect() */
 };
 
-/* USAGE_FILES holds file ids, the first of them 0. Uses and accesses are sorted by subject. */
-enum { USAGE_FILES, USAGE_USERS, USAGE_USES, USAGE_ACCESSES, USAGE_EFFECTS };
+enum storage { STORAGE_HEAP, STORAGE_STACK, STORAGE_STATIC };
+const char *storage_name(enum storage storage);
+
+/* A module alone cannot tell every allocator, so it lists each call whose result is given a type.
+ */
+enum allocation_proof {
+    ALLOCATION_CERTAIN,
+    ALLOCATION_IF_NAMED,   /* if the function `symbol` is an allocator */
+    ALLOCATION_IF_POINTED, /* if the call that `symbol` makes at `call_line` may reach one */
+};
+
+struct allocation_record {
+    hash_id subject;
+    guint64 count; /* 0 unless it is constant */
+    guint32 user, line;
+    guint16 file;
+    guint8 storage, proof;
+    text_ref name; /* of the variable, or of an allocator that was inlined */
+    text_ref symbol;
+    guint32 call_line;
+};
+
+/* USAGE_FILES holds file ids, the first of them 0. Uses, accesses and allocations are sorted by
+ * subject. */
+enum { USAGE_FILES, USAGE_USERS, USAGE_USES, USAGE_ACCESSES, USAGE_EFFECTS, USAGE_ALLOCATIONS };
 extern const struct pack_shape usage_shape;
 
-/* The records of one subject in USAGE_USES or USAGE_ACCESSES. */
+/* The records of one subject in a section that is sorted by it. */
 struct pack_section usage_of_subject(const struct pack *usage, int section, hash_id subject);
 
 hash_id usage_file(const struct pack *usage, guint32 file);

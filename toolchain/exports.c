@@ -164,3 +164,29 @@ GArray *dynamic_exports(const char *path, GStringChunk *strings)
     elf_end(reader.elf);
     return exports;
 }
+
+static bool add_undefined(const struct build_object *object, GStringChunk *strings,
+                          GPtrArray *names)
+{
+    IO_AUTOCLOSE int fd;
+    struct span content = object_open(object, &fd);
+    g_autoptr(GArray) symbols =
+        elf_symbols(content, object->elf_kind == ELF_LINKED ? SHT_DYNSYM : SHT_SYMTAB, strings);
+    EACH(const struct elf_symbol, symbol, symbols)
+        if (symbol->section == SHN_UNDEF)
+            g_ptr_array_add(names, (char *)symbol->name);
+    return object->elf_kind != ELF_NONE;
+}
+
+GPtrArray *undefined_symbols(const char *path, GStringChunk *strings)
+{
+    g_autoptr(build_object) file = object_at(path);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GPtrArray) members =
+        file->format == FORMAT_ARCHIVE ? object_members(file, NULL) : NULL;
+    if (!members)
+        return add_undefined(file, strings, names) ? g_steal_pointer(&names) : NULL;
+    EACH_POINTER(const struct build_object, member, members)
+        add_undefined(member, strings, names);
+    return g_steal_pointer(&names);
+}

@@ -17,4 +17,8 @@ struct dynamic_export {
 /* New: the struct dynamic_export of a shared library, or of an executable that has a dynamic symbol
  * table. NULL for any other file. Strings are copied into `strings`. */
 GArray *dynamic_exports(const char *path, GStringChunk *strings);
+
+/* New: the symbols that an ELF file, or any member of an archive, needs from others. NULL when it
+ * cannot be read. Strings are copied into `strings`. */
+GPtrArray *undefined_symbols(const char *path, GStringChunk *strings);
 #endif

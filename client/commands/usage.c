@@ -6,15 +6,6 @@
 #include "client/action.h"
 #include "client/show/describe.h"
 
-static void print_place(const cJSON *entry)
-{
-    g_autofree char *place = location_text(json_get(entry, "location"));
-    if (json_has(entry, "column"))
-        print(STYLE_CYAN, "%s:%d: ", place, (int)json_int(entry, "column"));
-    else if (json_has(entry, "location"))
-        print(STYLE_CYAN, "%s: ", place);
-}
-
 static void print_words(const cJSON *words, const char *lead, const char *separator)
 {
     const cJSON *word;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/path.h"
+#include "daemon/analysis/headers.h"
 #include "daemon/catalog/subjects.h"
 
 enum life { READ = 1, WRITTEN = 2 };
@@ -81,12 +81,8 @@ static void count_module(struct field_census *census, gint64 module)
 
 static bool belongs_to_program(const struct type *type)
 {
-    static const char *const system_folders[] = {"/usr/include", "/usr/lib", "/usr/local/include"};
     const char *file = type_location(type).file;
-    for (size_t i = 0; file && i < G_N_ELEMENTS(system_folders); i++)
-        if (path_is_within(file, system_folders[i]))
-            return false;
-    return file && type->row.name;
+    return file && !file_is_system(file) && type->row.name;
 }
 
 /* A C++ class may have another id there. */

@@ -26,7 +26,8 @@ static bool has_room(const struct builder *builder)
 
 static void add_node(struct builder *builder, struct type *type, int distance)
 {
-    g_array_append_vals(builder->graph->nodes, &(struct drawing_node){type, distance, false, 0}, 1);
+    g_array_append_vals(builder->graph->nodes, &(struct drawing_node){type, .distance = distance},
+                        1);
     g_hash_table_insert(builder->numbers, type, GUINT_TO_POINTER(builder->graph->nodes->len));
 }
 

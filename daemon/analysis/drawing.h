@@ -1,14 +1,19 @@
-/* daemon/analysis/drawing.h: the bases, embeddings and pointers around some types. */
+/* daemon/analysis/drawing.h: the bases, embeddings and pointers around some types, or the
+ * calls around some functions. */
 #ifndef TL_DAEMON_ANALYSIS_DRAWING_H
 #define TL_DAEMON_ANALYSIS_DRAWING_H
 #include "daemon/catalog/related.h"
 
 struct drawing_node {
-    struct type *type;
-    int distance;   /* from the types asked for */
-    bool expanded;  /* its neighbours were looked at */
-    guint left_out; /* how many of them found no room */
+    struct type *type;           /* NULL for a function */
+    const char *function, *file; /* instead */
+    int distance;                /* from the types asked for */
+    bool expanded;               /* its neighbours were looked at */
+    guint left_out;              /* how many of them found no room */
 };
+
+/* The arrow of a call that names its callee. Any other has that of RELATION_POINTS. */
+#define RELATION_CALLS RELATIONS
 
 struct drawing_edge {
     guint from, to; /* `from` derives from, embeds or points to `to` */
@@ -24,10 +29,13 @@ typedef struct drawing {
  * define are left out. */
 struct drawing *drawing_around(struct catalog *catalog, const GPtrArray *roots, gint64 depth,
                                gint64 most_nodes);
+/* The same for functions, as functions_named() gives them. */
+struct drawing *drawing_of_calls(struct catalog *catalog, const GArray *functions, gint64 depth,
+                                 gint64 most_nodes);
 void drawing_free(struct drawing *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(drawing, drawing_free)
 
 /* New: the graph as text. */
-char *type_graph_dot(const struct drawing *graph);
-char *type_graph_mermaid(const struct drawing *graph);
+char *drawing_dot(const struct drawing *graph);
+char *drawing_mermaid(const struct drawing *graph);
 #endif

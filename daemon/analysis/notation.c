@@ -45,6 +45,13 @@ static void put_node_label(GString *out, const struct drawing_node *node, const 
                            escaper escape)
 {
     const struct type *type = node->type;
+    if (!type) {
+        g_autofree char *file = node->file ? g_path_get_basename(node->file) : NULL;
+        put_label(out, node->function, escape);
+        if (file)
+            put_label(g_string_append(out, newline), file, escape);
+        return;
+    }
     struct location location = type_location(type);
     put_label(out, type->row.name ? type->row.name : "(anonymous)", escape);
     g_string_append_printf(out, "%s%s, ", newline, type_kind_name(type->row.kind));
@@ -68,12 +75,13 @@ static void put_edge_label(GString *out, const struct drawing_edge *edge, escape
         g_string_append_printf(out, " and %u more", edge->members->len - MOST_MEMBERS_NAMED);
 }
 
-char *type_graph_dot(const struct drawing *graph)
+char *drawing_dot(const struct drawing *graph)
 {
-    static const char *const styles[RELATIONS] = {
+    static const char *const styles[] = {
         [RELATION_BASE] = "arrowhead=empty, penwidth=1.6",
         [RELATION_EMBEDS] = "dir=both, arrowtail=diamond, arrowhead=none",
         [RELATION_POINTS] = "style=dashed, arrowhead=vee",
+        [RELATION_CALLS] = "arrowhead=vee",
     };
     GString *out = g_string_new(
         "digraph types {\n"
@@ -102,10 +110,12 @@ char *type_graph_dot(const struct drawing *graph)
     return g_string_free(g_string_append(out, "}\n"), false);
 }
 
-char *type_graph_mermaid(const struct drawing *graph)
+char *drawing_mermaid(const struct drawing *graph)
 {
-    static const char *const arrows[RELATIONS] = {
-        [RELATION_BASE] = "==>", [RELATION_EMBEDS] = "-->", [RELATION_POINTS] = "-.->"};
+    static const char *const arrows[] = {[RELATION_BASE] = "==>",
+                                         [RELATION_EMBEDS] = "-->",
+                                         [RELATION_POINTS] = "-.->",
+                                         [RELATION_CALLS] = "-->"};
     GString *out = g_string_new("flowchart LR\n");
     for (guint i = 0; i < graph->nodes->len; i++) {
         const struct drawing_node *node = &g_array_index(graph->nodes, struct drawing_node, i);

@@ -1,7 +1,9 @@
 #include "daemon/analysis/tables.h"
 
 #include "daemon/analysis/accesses.h"
+#include "daemon/analysis/allocations.h"
 #include "daemon/analysis/uses.h"
+#include "daemon/calls/listing.h"
 #include "daemon/catalog/layout.h"
 #include "model/symbols.h"
 #include "store/program.h"
@@ -14,6 +16,7 @@ struct catalog_table {
     struct table_source source;
     struct catalog *catalog;
     GArray *ids;
+    struct allocators *allocators;
 };
 
 static const GArray *list_ids(void *owner)
@@ -218,6 +221,32 @@ static void fill_symbols(void *view, G_GNUC_UNUSED hash_id id, struct rows *rows
         add_symbols(catalog, module, rows);
 }
 
+static void fill_calls(void *view, G_GNUC_UNUSED hash_id id, struct rows *rows)
+{
+    g_autoptr(GArray) calls = calls_all(((struct catalog_table *)view)->catalog);
+    EACH(const struct call, call, calls)
+        ROWS_ADD(rows, TEXT(call->caller), TEXT(call->callee), TEXT(call->caller_symbol),
+                 TEXT(call->callee_symbol), TEXT(call_kind_name(call->kind)), TEXT(call->via),
+                 PLACE(call->location), NUMBER(call->column ? (gint64)call->column : UNKNOWN));
+}
+
+static void fill_allocations(void *view, hash_id id, struct rows *rows)
+{
+    struct catalog_table *table = view;
+    struct table_subject of;
+    if (!find_subject(view, id, &of))
+        return;
+    if (!table->allocators)
+        table->allocators = catalog_allocators(of.catalog);
+    g_autoptr(GPtrArray) types = g_ptr_array_new();
+    g_ptr_array_add(types, of.type);
+    g_autoptr(GArray) found = catalog_allocations(table->allocators, types);
+    EACH(const struct allocation_site, made, found)
+        ROWS_ADD(rows, TEXT(of.id), TEXT(made->function), TEXT(storage_name(made->storage)),
+                 NUMBER(made->count), TEXT(made->allocator), PLACE(made->location),
+                 TEXT(made->variable));
+}
+
 #define COLUMNS(...) ((const struct column[]){__VA_ARGS__, {0}})
 #define T(name) {#name, COLUMN_TEXT}
 #define N(name) {#name, COLUMN_INTEGER}
@@ -242,6 +271,14 @@ static const struct table tables[] = {
      COLUMNS(T(type_id), T(function), T(field), T(access), N(whole), T(file), N(line), N(col),
              N(ambiguous), T(precision)),
      fill_accesses, true, 1e6},
+    {"calls",
+     COLUMNS(T(caller), T(callee), T(caller_symbol), T(callee_symbol), T(kind), T(via), T(file),
+             N(line), N(col)),
+     fill_calls, false, 1e6},
+    {"allocations",
+     COLUMNS(T(type_id), T(function), T(storage), N(count), T(allocator), T(file), N(line),
+             T(variable)),
+     fill_allocations, true, 1e6},
     {"modules",
      COLUMNS(T(path), N(position), T(source), T(producer), T(triple), T(language), N(debug_info),
              T(precision)),
@@ -255,6 +292,6 @@ static const struct table tables[] = {
 const struct table_source *catalog_tables(struct catalog *catalog)
 {
     struct catalog_table *view = catalog_own(catalog, g_new(struct catalog_table, 1));
-    *view = (struct catalog_table){{tables, view, list_ids}, catalog, NULL};
+    *view = (struct catalog_table){{tables, view, list_ids}, catalog, NULL, NULL};
     return &view->source;
 }

@@ -29,6 +29,7 @@ typedef struct catalog {
     GArray *scope, *modules;
     GHashTable *modules_by_id, *paths, *holders, *types, *resolved, *fields;
     struct symbol_table *symbols;
+    struct call_graph *calls; /* see daemon/calls/graph.h */
     GHashTable *module_nodes, *ir_names, *rules;
     GArray *targets; /* a module of each triple in the index */
     bool holders_complete;

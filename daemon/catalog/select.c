@@ -27,15 +27,19 @@ struct type_search {
     GPtrArray *found;
 };
 
-static bool file_matches(const struct type_search *search, const char *path)
+bool path_has_tail(const char *path, const char *tail)
 {
-    if (search->exact_file || !path)
-        return path && g_strcmp0(path, search->resolved_file) == 0;
-    const char *tail = search->selector->file;
     while (g_str_has_prefix(tail, "./"))
         tail += 2;
     size_t start = strlen(path) - strlen(tail);
     return g_str_has_suffix(path, tail) && (start == 0 || path[start - 1] == '/');
+}
+
+static bool file_matches(const struct type_search *search, const char *path)
+{
+    if (search->exact_file || !path)
+        return path && g_strcmp0(path, search->resolved_file) == 0;
+    return path_has_tail(path, search->selector->file);
 }
 
 static bool is_wanted(const struct type_search *search, const struct type *type)

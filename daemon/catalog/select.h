@@ -9,4 +9,7 @@ GPtrArray *catalog_select(struct catalog *catalog, const char *text, const char 
 
 /* New: names near `text`, or the ids that it is a prefix of. */
 GPtrArray *catalog_suggest(struct catalog *catalog, const char *text);
+
+/* Whether `tail` is the last parts of `path`. */
+bool path_has_tail(const char *path, const char *tail);
 #endif

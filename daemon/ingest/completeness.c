@@ -28,7 +28,7 @@ static const char *const state_messages[] = {
                                "it, and build it with 'typelink cc'",
 };
 
-struct finding {
+struct module_verdict {
     gint64 module;
     enum product_state state;
 };
@@ -37,7 +37,7 @@ struct completeness {
     struct store *store;
     uv_mutex_t lock;
     bool has_settled;
-    GArray *findings; /* of the last look; NULL before the first */
+    GArray *verdicts; /* of the last look; NULL before the first */
     guint64 generation;
     gint64 good_until;
 };
@@ -53,7 +53,7 @@ struct completeness *completeness_new(struct store *store)
 void completeness_free(struct completeness *completeness)
 {
     uv_mutex_destroy(&completeness->lock);
-    g_clear_pointer(&completeness->findings, g_array_unref);
+    g_clear_pointer(&completeness->verdicts, g_array_unref);
     g_free(completeness);
 }
 
@@ -77,19 +77,19 @@ static GArray *find_in(struct db *reader, const char *index)
         if (module->origin == ORIGIN_LAUNCHER)
             survey.latest_build = MAX(survey.latest_build, module->product.modified);
     bool is_home = g_strcmp0(home_load(reader, strings), index) == 0;
-    GArray *findings = ARRAY_OF(struct finding);
+    GArray *verdicts = ARRAY_OF(struct module_verdict);
     EACH(const struct tracked_module, module, modules) {
-        struct finding finding = {module->id, product_judge(&survey, module)};
-        if (finding.state > (is_home ? PRODUCT_CURRENT : PRODUCT_LEFT_BEHIND))
-            g_array_append_val(findings, finding);
+        struct module_verdict verdict = {module->id, product_judge(&survey, module)};
+        if (verdict.state > (is_home ? PRODUCT_CURRENT : PRODUCT_LEFT_BEHIND))
+            g_array_append_val(verdicts, verdict);
     }
-    return findings;
+    return verdicts;
 }
 
-static bool has_ghost(const GArray *findings)
+static bool has_ghost(const GArray *verdicts)
 {
-    EACH(const struct finding, finding, findings)
-        if (finding->state == PRODUCT_GHOST)
+    EACH(const struct module_verdict, verdict, verdicts)
+        if (verdict->state == PRODUCT_GHOST)
             return true;
     return false;
 }
@@ -98,10 +98,10 @@ static bool has_ghost(const GArray *findings)
 static bool remove_ghosts(struct store *store)
 {
     struct db *writer = store_write_begin(store);
-    g_autoptr(GArray) findings = find_in(writer, store_folder(store));
-    EACH(const struct finding, finding, findings)
-        if (finding->state == PRODUCT_GHOST)
-            module_withdraw(writer, finding->module);
+    g_autoptr(GArray) verdicts = find_in(writer, store_folder(store));
+    EACH(const struct module_verdict, verdict, verdicts)
+        if (verdict->state == PRODUCT_GHOST)
+            module_withdraw(writer, verdict->module);
     return store_write_end(store, NULL);
 }
 
@@ -115,8 +115,8 @@ static bool look_at_files(struct completeness *completeness, GError **error)
     struct db *reader = store_read_begin(store, error);
     if (!reader)
         return false;
-    g_clear_pointer(&completeness->findings, g_array_unref);
-    completeness->findings = find_in(reader, store_folder(store));
+    g_clear_pointer(&completeness->verdicts, g_array_unref);
+    completeness->verdicts = find_in(reader, store_folder(store));
     if (!store_read_finish(store, reader, error))
         return false;
     gint64 cost = g_get_monotonic_time() - start;
@@ -125,21 +125,21 @@ static bool look_at_files(struct completeness *completeness, GError **error)
 }
 
 /* New. Findings about modules that have left since do no harm. */
-static GArray *current_findings(struct completeness *completeness, enum look look, bool *changed,
+static GArray *current_verdicts(struct completeness *completeness, enum look look, bool *changed,
                                 GError **error)
 {
     if (look == LOOK_NEVER)
-        return ARRAY_OF(struct finding);
+        return ARRAY_OF(struct module_verdict);
     uv_mutex_lock(&completeness->lock);
     bool is_recent = look == LOOK_LATELY && g_get_monotonic_time() < completeness->good_until &&
                      completeness->generation == store_generation(completeness->store);
-    GArray *findings = is_recent || look_at_files(completeness, error)
-                           ? g_array_ref(completeness->findings)
+    GArray *verdicts = is_recent || look_at_files(completeness, error)
+                           ? g_array_ref(completeness->verdicts)
                            : NULL;
     uv_mutex_unlock(&completeness->lock);
-    if (findings && !is_recent && has_ghost(findings) && remove_ghosts(completeness->store))
+    if (verdicts && !is_recent && has_ghost(verdicts) && remove_ghosts(completeness->store))
         *changed = true;
-    return findings;
+    return verdicts;
 }
 
 /* The causes that concern the programs in view. */
@@ -213,7 +213,7 @@ static void add_gaps(struct account *account, const struct recorded_link *link)
             add_cause(account, input->path, message);
 }
 
-static void add_all(struct account *account, const char *index, const GArray *findings,
+static void add_all(struct account *account, const char *index, const GArray *verdicts,
                     enum look look)
 {
     g_autoptr(GArray) troubles = trouble_list(index);
@@ -222,8 +222,8 @@ static void add_all(struct account *account, const char *index, const GArray *fi
     if (account->program && troubles->len)
         list_files(account, links);
     add_troubles(account, troubles, look);
-    EACH(const struct finding, finding, findings)
-        add_module_cause(account, finding->module, state_messages[finding->state]);
+    EACH(const struct module_verdict, verdict, verdicts)
+        add_module_cause(account, verdict->module, state_messages[verdict->state]);
     EACH(const struct doubt, doubt, doubts)
         if (doubt->kind != DOUBT_MOVED || look != LOOK_NEVER)
             add_module_cause(account, doubt->module, doubt->message);
@@ -253,8 +253,8 @@ GArray *completeness_causes(struct completeness *completeness, const char *progr
                             bool *changed, GError **error)
 {
     struct store *store = completeness->store;
-    g_autoptr(GArray) findings = current_findings(completeness, look, changed, error);
-    struct db *reader = findings ? store_read_begin(store, error) : NULL;
+    g_autoptr(GArray) verdicts = current_verdicts(completeness, look, changed, error);
+    struct db *reader = verdicts ? store_read_begin(store, error) : NULL;
     if (!reader)
         return NULL;
     gint64 number;
@@ -267,7 +267,7 @@ GArray *completeness_causes(struct completeness *completeness, const char *progr
     g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal),
                           troubled = g_hash_table_new(g_str_hash, g_str_equal);
     add_all(&(struct account){reader, number, modules, files, troubled, strings, causes},
-            store_folder(store), findings, look);
+            store_folder(store), verdicts, look);
     drop_repeats(causes);
     return store_read_finish(store, reader, error) ? g_steal_pointer(&causes) : NULL;
 }

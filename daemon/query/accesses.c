@@ -3,77 +3,10 @@
 
 #include <string.h>
 
-#include "common/error.h"
-#include "common/suggest.h"
 #include "daemon/analysis/accesses.h"
 #include "daemon/analysis/constant.h"
-#include "daemon/catalog/related.h"
-#include "daemon/catalog/select.h"
+#include "daemon/query/field.h"
 #include "daemon/query/objects.h"
-
-/* Both a type's name (%struct.T, a.c:T) and a field's path may have dots, so the longest start that
- * names a type is the type. */
-static GPtrArray *find_types(struct request *request, const char **field, GError **error)
-{
-    const char *text = json_text(request->params, "type");
-    *field = json_text(request->params, "field");
-    g_autofree char *start = g_strdup(text);
-    for (char *dot = strchr(start, '\0');; *dot = '\0') {
-        g_autoptr(GPtrArray) types =
-            catalog_select(request->catalog, start, json_text(request->params, "cwd"));
-        if (types->len && text[dot - start])
-            *field = text + (dot - start) + 1;
-        if (types->len)
-            return g_steal_pointer(&types);
-        dot = strrchr(start, '.');
-        if (!dot || strchr(dot, ':') || json_has(request->params, "field"))
-            return request_select(request, start, error);
-    }
-}
-
-/* Adds the types among `type` and its bases that have the field, and all their fields' names. */
-static void find_owners(struct catalog *catalog, struct type *type, const char *field,
-                        GPtrArray *owners, GHashTable *seen, GPtrArray *names)
-{
-    if (!g_hash_table_add(seen, type))
-        return;
-    if (!field || type_field(catalog, type, field)) {
-        g_ptr_array_add(owners, type);
-        return;
-    }
-    EACH_POINTER(const struct field, other, type_fields(catalog, type))
-        if (other->path)
-            g_ptr_array_add(names, (char *)other->path);
-    g_autoptr(GPtrArray) bases = type_targets(catalog, type, RELATION_BASE);
-    EACH_POINTER(struct type, base, bases)
-        find_owners(catalog, base, field, owners, seen, names);
-}
-
-static bool has_known_fields(const struct type *type)
-{
-    return type_is_defined(type) && !(type->row.flags & TYPE_FROM_IR);
-}
-
-static GPtrArray *field_owners(struct request *request, const GPtrArray *types, const char *field,
-                               GError **error)
-{
-    g_autoptr(GPtrArray) owners = g_ptr_array_new(), names = g_ptr_array_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    EACH_POINTER(struct type, type, types)
-        find_owners(request->catalog, type, field, owners, seen, names);
-    if (owners->len)
-        return g_steal_pointer(&owners);
-    const struct type *type = types->pdata[0];
-    g_autoptr(GPtrArray) near = suggest(field, names);
-    g_autofree char *hint = suggestion_text(near);
-    request->error_data = cJSON_CreateObject();
-    json_put_texts(request->error_data, "suggestions", near);
-    fail(error, ERROR_NOT_FOUND, "%s has no field '%s'%s",
-         type->row.name ? type->row.name : "the type", field,
-         has_known_fields(type) ? hint
-                                : " that the debug info names; compile with -g -fstandalone-debug");
-    return NULL;
-}
 
 /* A whole number that a double cannot hold is a string. */
 static cJSON *value_json(const struct bit_effect *effect)
@@ -160,8 +93,8 @@ static bool apply_constant(struct request *request, const char *name, struct typ
 cJSON *answer_accesses(struct request *request, GError **error)
 {
     const char *field;
-    g_autoptr(GPtrArray) types = find_types(request, &field, error);
-    g_autoptr(GPtrArray) owners = types ? field_owners(request, types, field, error) : NULL;
+    g_autoptr(GPtrArray) types = request_field_types(request, &field, error);
+    g_autoptr(GPtrArray) owners = types ? request_field_owners(request, types, field, error) : NULL;
     if (!owners)
         return NULL;
     g_autoptr(GHashTable) by_type = catalog_accesses_by_type(request->catalog, owners, field, NULL);
@@ -171,7 +104,7 @@ cJSON *answer_accesses(struct request *request, GError **error)
     EACH_POINTER(struct type, type, owners) {
         const struct accesses *found = g_hash_table_lookup(by_type, type);
         all.precision = MAX(all.precision, found->precision);
-        fields_known &= has_known_fields(type);
+        fields_known &= type_has_known_fields(type);
         add_wanted(request, found->list, list);
         add_wanted(request, found->initializers, initializers);
     }

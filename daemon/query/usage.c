@@ -3,6 +3,7 @@
 
 #include "common/error.h"
 #include "daemon/analysis/dead_fields.h"
+#include "daemon/analysis/headers.h"
 #include "daemon/analysis/uses.h"
 #include "daemon/query/methods.h"
 #include "daemon/query/objects.h"
@@ -117,6 +118,20 @@ static int by_location(gconstpointer left, gconstpointer right)
     return location_compare(&a, &b);
 }
 
+static void note_unseen_reads(cJSON *result, const GArray *dead)
+{
+    bool is_any_unread = false, is_any_in_header = false;
+    EACH(const struct dead_field, field, dead) {
+        is_any_unread |= !field->read && field->written;
+        is_any_in_header |= !field->read && file_is_header(type_location(field->type).file);
+    }
+    if (is_any_in_header)
+        result_note(result, "an inline function or a macro that no source uses leaves no trace, so "
+                            "one in a header may still read a field that is listed");
+    if (is_any_unread)
+        result_note(result, "the compiler may have folded away the reads of a constant object");
+}
+
 cJSON *answer_dead_fields(struct request *request, G_GNUC_UNUSED GError **error)
 {
     struct catalog *catalog = request->catalog;
@@ -143,6 +158,7 @@ cJSON *answer_dead_fields(struct request *request, G_GNUC_UNUSED GError **error)
     if (precision == PRECISION_INFERRED)
         result_note(result, "this list is only a hint, since some accesses cannot be seen in "
                             "optimised bitcode or without debug info; " HOW_TO_BE_EXACT);
+    note_unseen_reads(result, dead);
     result_note_missing_debug_info(request, result);
     return result;
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "common/each.h"
+#include "common/error.h"
 #include "common/graphviz.h"
 #include "common/io.h"
 #include "daemon/analysis/conflicts.h"
@@ -19,20 +20,32 @@ static gint64 count_or(const struct request *request, const char *name, gint64 u
 static char *drawing_of(const struct drawing *graph, const char *format, GError **error)
 {
     if (g_strcmp0(format, "mermaid") == 0)
-        return type_graph_mermaid(graph);
-    g_autofree char *dot = type_graph_dot(graph);
+        return drawing_mermaid(graph);
+    g_autofree char *dot = drawing_dot(graph);
     return g_strcmp0(format, "svg") == 0 ? graphviz_svg(dot, error) : g_steal_pointer(&dot);
+}
+
+static struct drawing *find_drawing(struct request *request, GError **error)
+{
+    gint64 depth = count_or(request, "depth", USUAL_DEPTH),
+           nodes = count_or(request, "nodes", USUAL_NODES);
+    if (json_has(request->params, "type") == json_has(request->params, "calls")) {
+        fail(error, ERROR_INVALID_PARAMS, "graph needs either TYPE or --calls FUNCTION");
+        return NULL;
+    }
+    if (json_has(request->params, "calls")) {
+        g_autoptr(GArray) functions = request_functions(request, "calls", error);
+        return functions ? drawing_of_calls(request->catalog, functions, depth, nodes) : NULL;
+    }
+    g_autoptr(GPtrArray) types = request_types(request, error);
+    return types ? drawing_around(request->catalog, types, depth, nodes) : NULL;
 }
 
 cJSON *answer_graph(struct request *request, GError **error)
 {
-    g_autoptr(GPtrArray) types = request_types(request, error);
-    if (!types)
-        return NULL;
-    g_autoptr(drawing) found =
-        drawing_around(request->catalog, types, count_or(request, "depth", USUAL_DEPTH),
-                       count_or(request, "nodes", USUAL_NODES));
-    g_autofree char *drawing = drawing_of(found, json_text(request->params, "format"), error);
+    g_autoptr(drawing) found = find_drawing(request, error);
+    g_autofree char *drawing =
+        found ? drawing_of(found, json_text(request->params, "format"), error) : NULL;
     if (!drawing)
         return NULL;
     bool complete = true;
@@ -42,10 +55,10 @@ cJSON *answer_graph(struct request *request, GError **error)
     json_put_text(result, "graph", drawing);
     json_put_flag(result, "complete", complete);
     if (!complete)
-        result_note(
-            result,
-            "only %u types are drawn, the nearest and most widely defined; --nodes allows more",
-            found->nodes->len);
+        result_note(result, "only %u %s; --nodes allows more", found->nodes->len,
+                    json_has(request->params, "calls")
+                        ? "functions are drawn, the nearest"
+                        : "types are drawn, the nearest and most widely defined");
     return result;
 }
 

@@ -21,10 +21,17 @@ static int compare_accesses(gconstpointer left, gconstpointer right)
     return a->subject != b->subject ? COMPARE(a->subject, b->subject) : memcmp(a, b, sizeof *a);
 }
 
+static int compare_allocations(gconstpointer left, gconstpointer right)
+{
+    const struct allocation_record *a = left, *b = right;
+    return a->subject != b->subject ? COMPARE(a->subject, b->subject) : memcmp(a, b, sizeof *a);
+}
+
 GBytes *usage_writer_finish(struct usage_writer *writer)
 {
     g_array_sort(writer->pack.sections[USAGE_USES], compare_uses);
     array_sort_unique(writer->pack.sections[USAGE_ACCESSES], compare_accesses);
+    array_sort_unique(writer->pack.sections[USAGE_ALLOCATIONS], compare_allocations);
     g_hash_table_unref(writer->uses);
     return pack_take(&writer->pack);
 }

@@ -18,7 +18,8 @@ def c_records(dice):
     for number in range(60):
         kinds = SCALARS + [f"R{earlier}" for earlier in range(number)][-4:]
         fields = [f"unsigned m{i} : {dice.randint(1, 9)};" if dice.random() < 0.2 else
-                  f"{dice.choice(kinds)} m{i} {dice.choice([''] * 8 + ['__attribute__((aligned(16)))', '__attribute__((packed))'])};"
+                  f"{dice.choice(kinds)} m{i} "
+                  f"{dice.choice([''] * 8 + ['__attribute__((aligned(16)))', '__attribute__((packed))'])};"
                   for i in range(dice.randint(1, 5))]
         attribute = dice.choice([""] * 5 + ["__attribute__((packed))", "__attribute__((aligned(2)))"])
         text = f"typedef struct {attribute} R{number} {{ {' '.join(fields)} }} R{number};"

@@ -3,6 +3,7 @@
 #include "common/each.h"
 #include "worker/llvm/calls/writer.h"
 #include "worker/llvm/ir/walk.h"
+#include "worker/llvm/usage/allocation.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -104,7 +105,11 @@ static void visit_instruction(struct call_writer *writer, LLVMValueRef instructi
     if (callee && function_behind(callee)) {
         count--; /* the callee is the last operand */
         if (has_entity(callee))
-            add_reference(writer, entity_of(writer, callee), REFERENCE_CALL, writer->location);
+            add_reference(writer, entity_of(writer, callee),
+                          call_is_returned_untyped(&writer->tracer, writer->definition, instruction)
+                              ? REFERENCE_RETURNED_CALL
+                              : REFERENCE_CALL,
+                          writer->location);
     }
     for (int i = 0; i < count; i++)
         visit_operand(writer, LLVMGetOperand(instruction, i), false, 0);

@@ -2,6 +2,7 @@
 #include "model/name.h"
 #include "worker/llvm/calls/writer.h"
 #include "worker/llvm/ir/walk.h"
+#include "worker/llvm/usage/allocation.h"
 #include "worker/llvm/usage/recorder.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -138,6 +139,8 @@ guint32 entity_of(struct call_writer *writer, LLVMValueRef global)
     };
     if (defined && LLVMIsAGlobalObject(global) && has_own_section(global))
         entity.flags |= ENTITY_KEPT;
+    if (LLVMIsAFunction(global) && function_allocates(global))
+        entity.flags |= ENTITY_ALLOCATES;
     if (function && function != global && has_entity(function))
         entity.aliasee = entity_of(writer, function) + 1;
 

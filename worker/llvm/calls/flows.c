@@ -3,6 +3,7 @@
 #include "model/graph/members.h"
 #include "worker/llvm/calls/writer.h"
 #include "worker/llvm/ir/walk.h"
+#include "worker/llvm/usage/allocation.h"
 
 enum { MOST_WORDS = 16, MOST_WORDS_COPIED = 128, DEEPEST_INITIALIZER = 64 };
 
@@ -290,6 +291,7 @@ static void visit_argument(struct call_writer *writer, LLVMValueRef call, unsign
 static void add_sites(struct call_writer *writer, LLVMValueRef call)
 {
     struct site_record site = {
+        .is_returned = call_is_returned_untyped(&writer->tracer, writer->definition, call),
         .owner = writer->owner,
         .author = author_at(writer, writer->location),
         .number = number_of(writer, call),

@@ -384,6 +384,14 @@ const uint64_t *di_operations(di_node expression, size_t *count)
     return node ? node->getElements().data() : nullptr;
 }
 
+di_node di_allocated_type(LLVMValueRef call)
+{
+    const Instruction *instruction = unwrap<Instruction>(call);
+    return instruction->hasMetadataOtherThanDebugLoc()
+               ? wrap(instruction->getMetadata("heapallocsite"))
+               : nullptr;
+}
+
 di_node di_attachment(LLVMValueRef instruction, unsigned kind)
 {
     return wrap(unwrap<Instruction>(instruction)->getMetadata(kind));

@@ -95,6 +95,9 @@ const uint64_t *di_operations(di_node expression, size_t *count);
 /* An instruction's metadata of that kind, or NULL. */
 di_node di_attachment(LLVMValueRef instruction, unsigned kind);
 
+/* The type that a call of `operator new` makes, or NULL. */
+di_node di_allocated_type(LLVMValueRef call);
+
 /* A debug record, which stands before an instruction. */
 enum di_record_kind { DI_LABEL, DI_DECLARE, DI_VALUE, DI_ASSIGN };
 struct di_record {

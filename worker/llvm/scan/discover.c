@@ -116,6 +116,7 @@ static void visit_body(struct scan *scan, LLVMValueRef function)
             tracked_alloca = di_attachment(instruction, assign_id) ? instruction : NULL;
         } else if (ir_is_call(opcode)) {
             visit_call(scan, instruction);
+            source_visit(scan, di_allocated_type(instruction));
         }
         for (int i = 0, count = LLVMGetNumOperands(instruction); i < count; i++)
             visit_constant(scan, LLVMGetOperand(instruction, i));

@@ -7,6 +7,7 @@
 #include "worker/llvm/ir/walk.h"
 #include "worker/llvm/scan/ir_structs.h"
 #include "worker/llvm/scan/source.h"
+#include "worker/llvm/usage/allocation.h"
 #include "worker/llvm/usage/atomics.h"
 #include "worker/llvm/usage/fields.h"
 #include "worker/llvm/usage/library.h"
@@ -317,6 +318,7 @@ static void visit_instruction(struct code_walk *walk, LLVMValueRef instruction)
         escape(walk, value, NULL);
     } else if (ir_is_call(opcode)) {
         visit_call(walk, instruction);
+        allocation_of_call(walk->recorder, walk->tracer, walk->function, instruction);
     } else if (opcode == LLVMAlloca) {
         visit_alloca(walk, instruction);
     } else if (opcode == LLVMGetElementPtr) {

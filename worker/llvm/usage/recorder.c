@@ -132,3 +132,13 @@ void record_access(struct recorder *recorder, const struct site *site, struct ac
     }
     pack_add(&recorder->writer.pack, USAGE_ACCESSES, &access);
 }
+
+void record_allocation(struct recorder *recorder, const struct site *site,
+                       struct allocation_record allocation)
+{
+    allocation.user = user_of(recorder, site);
+    allocation.file =
+        usage_add_file(&recorder->writer, scan_file_unheld(recorder->scan, site->file));
+    allocation.line = site->line;
+    pack_add(&recorder->writer.pack, USAGE_ALLOCATIONS, &allocation);
+}

@@ -40,6 +40,10 @@ void record_type_use(struct recorder *recorder, const struct site *site, struct 
 /* What an access_record has for this effect. */
 guint32 record_effect(struct recorder *recorder, const struct bit_effect *effect);
 
+/* Fills in the user and the place. */
+void record_allocation(struct recorder *recorder, const struct site *site,
+                       struct allocation_record allocation);
+
 /* Fills in the user and the place. Unless it is ACCESS_IMPLIED, an access is a use too. */
 void record_access(struct recorder *recorder, const struct site *site, struct access_record access);
 #endif

@@ -4,6 +4,7 @@
 #include "worker/llvm/ir/walk.h"
 #include "worker/llvm/scan/ir_structs.h"
 #include "worker/llvm/scan/source.h"
+#include "worker/llvm/usage/allocation.h"
 #include "worker/llvm/usage/code.h"
 #include "worker/llvm/usage/fields.h"
 #include "worker/llvm/usage/initial.h"
@@ -39,8 +40,10 @@ static void record_variable(struct recorder *recorder, const struct source_varia
         if (LLVMDIVariableGetLine(node) && LLVMDIVariableGetFile(node))
             site = (struct site){variable->function, .file = LLVMDIVariableGetFile(node),
                                  .line = LLVMDIVariableGetLine(node)};
-        if (!di_parameter_number(node))
-            record_type_use(recorder, &site, target, HOW_VARIABLE);
+        if (di_parameter_number(node))
+            return;
+        record_type_use(recorder, &site, target, HOW_VARIABLE);
+        allocation_of_variable(recorder, &site, variable->type, di_text(node, DI_NAME));
         return;
     }
     const char *name = source_variable_name(scan, variable->node);
@@ -49,6 +52,7 @@ static void record_variable(struct recorder *recorder, const struct source_varia
     struct site site =
         site_of_global(recorder, name, variable->symbol, variable->exported, variable->node);
     record_type_use(recorder, &site, variable->type, HOW_VARIABLE);
+    allocation_of_variable(recorder, &site, variable->type, name);
     if ((variable->initialized || !variable->symbol) && !(way & MEMBER_POINTER))
         record_initializer(recorder, &site, identity_subject(scan->graph, target));
 }

@@ -1,0 +1,84 @@
+/* The drawing of the calls around some functions. */
+#include "daemon/analysis/drawing.h"
+#include "daemon/calls/listing.h"
+
+struct call_sketch {
+    struct catalog *catalog;
+    struct drawing *drawing;
+    GHashTable *boxes;  /* a node of the call graph -> one more than its position */
+    GHashTable *arrows; /* a hash of both ends and the relation -> one more than its position */
+    gint64 most_nodes;
+};
+
+static guint box_of(const struct call_sketch *sketch, guint32 function)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(sketch->boxes, GUINT_TO_POINTER(function)));
+}
+
+static void add_box(struct call_sketch *sketch, guint32 function, int distance)
+{
+    const struct call_node *node = CALL_NODE(sketch->catalog->calls, function);
+    if (box_of(sketch, function) || sketch->drawing->nodes->len >= MAX(sketch->most_nodes, 1))
+        return;
+    struct drawing_node box = {.function = node_name(sketch->catalog, node),
+                               .file = node_location(sketch->catalog, node).file,
+                               .distance = distance};
+    g_hash_table_insert(sketch->boxes, GUINT_TO_POINTER(function),
+                        GUINT_TO_POINTER(g_array_append_val(sketch->drawing->nodes, box)->len));
+}
+
+static void add_arrow(struct call_sketch *sketch, const struct call *call)
+{
+    guint from = box_of(sketch, call->from), to = box_of(sketch, call->to);
+    enum relation relation = call->kind == CALL_DIRECT ? RELATION_CALLS : RELATION_POINTS;
+    gpointer key = ID_KEY(id_add_number(relation, (guint64)from << 32 | to));
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(sketch->arrows, key));
+    GArray *edges = sketch->drawing->edges;
+    if (!from && !to)
+        return;
+    if (!from || !to) {
+        if (g_hash_table_add(sketch->arrows, ID_KEY(id_add_number(call->from, call->to))))
+            g_array_index(sketch->drawing->nodes, struct drawing_node, MAX(from, to) - 1)
+                .left_out++;
+        return;
+    }
+    if (!known) {
+        known = g_array_append_vals(
+                    edges, &(struct drawing_edge){from - 1, to - 1, relation, g_ptr_array_new()}, 1)
+                    ->len;
+        g_hash_table_insert(sketch->arrows, key, GUINT_TO_POINTER(known));
+    }
+    GPtrArray *labels = g_array_index(edges, struct drawing_edge, known - 1).members;
+    if (call->via && !g_ptr_array_find_with_equal_func(labels, call->via, g_str_equal, NULL))
+        g_ptr_array_add(labels, (char *)call->via);
+}
+
+static int by_depth(gconstpointer left, gconstpointer right)
+{
+    const struct call *a = left, *b = right;
+    return a->depth != b->depth ? COMPARE(a->depth, b->depth) : COMPARE(a->kind, b->kind);
+}
+
+struct drawing *drawing_of_calls(struct catalog *catalog, const GArray *functions, gint64 depth,
+                                 gint64 most_nodes)
+{
+    struct drawing *drawing = g_new(struct drawing, 1);
+    *drawing = (struct drawing){ARRAY_OF(struct drawing_node), ARRAY_OF(struct drawing_edge)};
+    g_autoptr(GHashTable) boxes = g_hash_table_new(NULL, NULL), arrows = id_table_new(NULL);
+    struct call_sketch sketch = {catalog, drawing, boxes, arrows, most_nodes};
+    EACH(const guint32, function, functions)
+        add_box(&sketch, *function, 0);
+    g_autoptr(GArray) calls = calls_around(catalog, functions,
+                                           (struct call_search){TOWARDS_CALLERS, depth, false}),
+                      callees = calls_around(catalog, functions,
+                                             (struct call_search){TOWARDS_CALLEES, depth, false});
+    g_array_sort(g_array_append_vals(calls, callees->data, callees->len), by_depth);
+    EACH(const struct call, call, calls) {
+        if (call->to == NO_NODE || call->kind == CALL_ADDRESS || call->depth > depth)
+            continue;
+        add_box(&sketch, call->from, call->depth);
+        add_box(&sketch, call->to, call->depth);
+        add_arrow(&sketch, call);
+    }
+    return drawing;
+}

@@ -1,0 +1,15 @@
+/* daemon/query/field.h: the field that a parameter TYPE.FIELD names. */
+#ifndef TL_DAEMON_QUERY_FIELD_H
+#define TL_DAEMON_QUERY_FIELD_H
+#include "daemon/query/request.h"
+
+/* New: the types that the parameter `type` starts with. `field` is the rest, or NULL. */
+GPtrArray *request_field_types(struct request *request, const char **field, GError **error);
+
+/* New: those among `types` and their bases that have the field. With none, fails and suggests near
+ * names. */
+GPtrArray *request_field_owners(struct request *request, const GPtrArray *types, const char *field,
+                                GError **error);
+
+bool type_has_known_fields(const struct type *type);
+#endif
