@@ -20,3 +20,22 @@ bool signatures_agree(guint32 call, guint32 function)
 {
     return call == function || call == (function & ~SIGNATURE_RESULT);
 }
+
+/* All bits of the bytes that are not 0. */
+static guint64 bytes_set(guint64 bytes)
+{
+    guint64 mask = 0;
+    for (guint64 byte = 0xff; byte; byte <<= 8)
+        mask |= bytes & byte ? byte : 0;
+    return mask;
+}
+
+pointees pointees_shared(pointees a, pointees b)
+{
+    return a & ~bytes_set(a ^ b);
+}
+
+bool pointees_agree(pointees a, pointees b)
+{
+    return !((a ^ b) & bytes_set(a) & bytes_set(b));
+}

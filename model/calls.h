@@ -16,6 +16,7 @@ enum entity_flag {
     ENTITY_GENERATED = 1 << 6, /* the compiler made it, and no source text stands for it */
     ENTITY_FOLDED = 1 << 7,    /* a constant whose uses the compiler may replace by its value */
     ENTITY_ALLOCATES = 1 << 8, /* it is declared to return new memory */
+    ENTITY_VTABLE = 1 << 9,
 };
 
 /* A signature is a hash of a function's IR type. These bits are those of the result, and 0 for
@@ -25,10 +26,18 @@ enum entity_flag {
 /* Whether a call may reach a function. One that wants no result may drop any. */
 bool signatures_agree(guint32 call, guint32 function);
 
+/* What a function's first eight parameters point to in the source, one byte each. A byte is 0 where
+ * that says nothing, as for a pointer to void. */
+typedef guint64 pointees;
+/* What the two have in common, and whether they can describe one function. */
+pointees pointees_shared(pointees a, pointees b);
+bool pointees_agree(pointees a, pointees b);
+
 /* A function, variable, alias or ifunc. A private variable has none: what it refers to counts for
  * whoever refers to it. Entities are referred to by their position. */
 struct entity_record {
     hash_id file;
+    pointees parameters;
     text_ref symbol;
     text_ref name; /* in the debug info, where it has one */
     guint32 line;
@@ -64,10 +73,12 @@ struct reference_record {
 enum cell_role {
     CELL_UNKNOWN,       /* memory that no type is known for, and so may be any other cell */
     CELL_POOL,          /* integers and pointers to data, which are not followed one by one */
+    CELL_ERASED,        /* a pointer to void that is known only by its address, and so may be any */
     CELL_FUNCTION,      /* the address of `entity`, as a constant */
     CELL_MEMBER,        /* see member_cell_key() */
     CELL_GLOBAL,        /* the variable `entity`, which may be an array */
     CELL_LOCAL,         /* an array or variable that only this module knows */
+    CELL_BEHIND,        /* word `index` of what the variable `entity` points to */
     CELL_PARAMETER,     /* number `index` of the function `entity` */
     CELL_RESULT,        /* word `index` of what that function returns */
     CELL_SITE_ARGUMENT, /* the same two of a call through a pointer; `entity` is its `number` */
@@ -102,12 +113,14 @@ struct flow_record {
 /* A call through a pointer has one of these for each cell that the pointer may come from. */
 struct site_record {
     hash_id class; /* of a virtual call's object, as id_of_ir_name() hashes it; 0 when unknown */
-    gint32 offset; /* in bytes, of the vtable pointer in that class; or ANY_OFFSET */
-    guint32 slot : 31; /* one more than the position in the vtable; 0 unless the call is virtual */
+    pointees parameters; /* as the pointer is declared */
+    gint32 offset;       /* in bytes, of the vtable pointer in that class; or ANY_OFFSET */
+    guint32 slot : 30; /* one more than the position in the vtable; 0 unless the call is virtual */
     guint32 is_returned : 1; /* see REFERENCE_RETURNED_CALL */
+    guint32 is_declared : 1; /* as a pointer to a function, and so not to a method */
     guint32 owner, author;
     guint32 number; /* the same in all records of one call */
-    guint32 cell;
+    guint32 cell;   /* of a virtual call without a class: the member that points to the object */
     guint32 signature;
     text_ref via; /* what the code calls the cell, or the class */
     struct source_point point;
@@ -117,6 +130,7 @@ enum class_fact {
     CLASS_DEFINED, /* the module knows all its bases, and its name is `text` */
     CLASS_BASE,    /* it has the base `other` at `offset`, which is ANY_OFFSET for a virtual one */
     CLASS_METHOD,  /* it declares the method `text` in `slot` */
+    CLASS_POINTER, /* the member with the key `other` points to it, and its name is `text` */
     CLASS_ENTRY,   /* the vtable of its part at `offset` has the function `other` in `slot` */
 };
 

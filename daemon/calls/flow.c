@@ -6,11 +6,13 @@
 #include "daemon/calls/hierarchy.h"
 #include "model/name.h"
 
-enum { UNKNOWN_CELL, POOL_CELL };
+/* These have the numbers of their enum cell_role. */
+enum { UNKNOWN_CELL, POOL_CELL, ERASED_CELL };
 
-/* What a cell holds is one of these marks, or FIRST_FUNCTION + 2 * node, plus one if the function
- * has passed through a pointer to void, where its type was forgotten. */
-enum { FROM_UNKNOWN, FROM_POOL, FIRST_FUNCTION };
+/* A cell holds the number of one of those, which stands for whatever comes from there; or
+ * FIRST_FUNCTION + 2 * node, plus one if the function has passed through a pointer to void, where
+ * its type was forgotten. */
+enum { FIRST_FUNCTION = 4 };
 
 enum { MOST_PARAMETERS = 16, MOST_RESULT_WORDS = 2 };
 
@@ -28,12 +30,14 @@ struct chain_link {
 struct flow_cell {
     guint32 contents, successors, sites;
     guint32 index; /* of a call's argument or result */
+    const char *label;
     guint8 kind, holding;
     bool is_written;
 };
 
-/* The functions with one list of parameters, by how the trail of each was lost. */
-enum { ADDRESS_TAKEN, POOLED, MISPLACED, LOSSES };
+/* The functions with one list of parameters, by how the trail of each was lost. The first three are
+ * what may come from the cell of that number. */
+enum { ADDRESS_TAKEN, POOLED, ERASED, MISPLACED, IN_VTABLE, LOSSES };
 struct signature_class {
     GArray *nodes[LOSSES];
 };
@@ -141,9 +145,9 @@ static void add_content(struct flow_state *state, guint32 cell, guint32 content)
 {
     if (content >= FIRST_FUNCTION && CELL(state, cell)->holding == HOLDS_ANYTHING)
         content |= 1;
-    if ((cell > POOL_CELL || content >= FIRST_FUNCTION) &&
+    if ((cell > ERASED_CELL || content >= FIRST_FUNCTION) &&
         is_new(state, PAIR_CONTENT, cell, content)) {
-        if (cell > POOL_CELL)
+        if (cell > ERASED_CELL)
             prepend(state, &CELL(state, cell)->contents, content);
         g_array_append_vals(state->pending, &(struct chain_link){content, cell}, 1);
     }
@@ -154,7 +158,7 @@ static void add_flow(struct flow_state *state, guint32 from, guint32 to)
     if (from == NO_NODE || to == NO_NODE || from == to || !is_new(state, PAIR_FLOW, from, to))
         return;
     CELL(state, to)->is_written = true;
-    if (from > POOL_CELL)
+    if (from > ERASED_CELL)
         prepend(state, &CELL(state, from)->successors, to);
     EACH_LINK(content, state, CELL(state, from)->contents)
     add_content(state, to, content);
@@ -195,8 +199,9 @@ static void add_target(struct flow_state *state, const struct flow_site *site, g
 static void meet_site(struct flow_state *state, struct flow_site *site, guint32 content)
 {
     guint32 node = (content - FIRST_FUNCTION) / 2;
+    site->may_be[IN_VTABLE] |= content == UNKNOWN_CELL && !site->record->is_declared;
     if (content < FIRST_FUNCTION)
-        site->may_be[content == FROM_POOL ? POOLED : ADDRESS_TAKEN] = true;
+        site->may_be[content] = true;
     else if (!(content & 1) ||
              signatures_agree(site->record->signature, CALL_NODE(state->graph, node)->signature))
         add_target(state, site, node, site->via);
@@ -209,8 +214,9 @@ static void spread(struct flow_state *state)
         guint32 cell = arrival.next, content = arrival.value;
         if (cell == POOL_CELL)
             add_to_pool(state, (content - FIRST_FUNCTION) / 2);
-        else if (cell == UNKNOWN_CELL)
-            note_loss(state, MISPLACED, (content - FIRST_FUNCTION) / 2);
+        else if (cell <= ERASED_CELL)
+            note_loss(state, cell == UNKNOWN_CELL ? MISPLACED : ERASED,
+                      (content - FIRST_FUNCTION) / 2);
         EACH_LINK(successor, state, CELL(state, cell)->successors)
         add_content(state, successor, content);
         EACH_LINK(site, state, CELL(state, cell)->sites)
@@ -226,8 +232,9 @@ static void match_signatures(struct flow_state *state)
         for (int loss = 0; loss < LOSSES; loss++) {
             while (site->may_be[loss] && site->seen[loss] < class->nodes[loss]->len) {
                 guint32 node = g_array_index(class->nodes[loss], guint32, site->seen[loss]++);
-                if (signatures_agree(site->record->signature,
-                                     CALL_NODE(state->graph, node)->signature))
+                const struct call_node *callee = CALL_NODE(state->graph, node);
+                if (signatures_agree(site->record->signature, callee->signature) &&
+                    pointees_agree(site->record->parameters, callee->parameters))
                     add_target(state, site, node, NULL);
             }
         }
@@ -269,12 +276,14 @@ static guint32 join_cell(struct flow_state *state, guint position, const struct 
     switch (record->kind) {
     case CELL_UNKNOWN:
     case CELL_POOL:
-        return record->kind == CELL_POOL ? POOL_CELL : UNKNOWN_CELL;
+    case CELL_ERASED:
+        return record->kind;
     case CELL_MEMBER:
         subject = record->key;
         break;
     case CELL_FUNCTION:
     case CELL_GLOBAL:
+    case CELL_BEHIND:
     case CELL_PARAMETER:
     case CELL_RESULT:
         if ((subject = module_node(CALL_MODULE(state->graph, position), record->entity)) == NO_NODE)
@@ -293,6 +302,9 @@ static guint32 join_cell(struct flow_state *state, guint position, const struct 
         g_hash_table_insert(state->numbers, key, GUINT_TO_POINTER(cell + 1));
         start_cell(state, position, record, cell, subject);
     }
+    const char *label = pack_text(&CALL_MODULE(state->graph, position)->pack, record->label);
+    if (label && (!CELL(state, cell)->label || strcmp(label, CELL(state, cell)->label) < 0))
+        CELL(state, cell)->label = label;
     CELL(state, cell)->holding = MAX(CELL(state, cell)->holding, record->holding);
     return cell;
 }
@@ -317,8 +329,8 @@ static const char *virtual_via(struct flow_state *state, struct virtual_slot slo
 
 static void resolve_virtual(struct flow_state *state, struct flow_site *site, GHashTable *resolved)
 {
-    const struct site_record *record = site->record;
-    struct virtual_slot slot = {record->class, record->offset, record->slot, record->signature};
+    struct virtual_slot slot = hierarchy_slot_of(
+        state->graph->classes, CALL_MODULE(state->graph, site->module), site->record, &site->via);
     guint64 essence[] = {slot.class, slot.offset, slot.slot, slot.signature};
     gpointer key = ID_KEY(id_add_bytes(0, essence, sizeof essence));
     GArray *targets = g_hash_table_lookup(resolved, key);
@@ -339,12 +351,12 @@ static void add_sites(struct flow_state *state, guint position, GHashTable *reso
             cell == NO_NODE)
             continue;
         struct flow_site site = {record, position, call_numbered(state, position, record->number),
-                                 pack_text(&module->pack, record->via),
+                                 pack_text(&module->pack, record->via) ?: CELL(state, cell)->label,
                                  .may_be[MISPLACED] = !record->slot};
         if (record->slot)
             resolve_virtual(state, &site, resolved);
-        else if (cell <= POOL_CELL)
-            meet_site(state, &site, cell == POOL_CELL ? FROM_POOL : FROM_UNKNOWN);
+        else if (cell <= ERASED_CELL)
+            meet_site(state, &site, cell);
         else
             prepend(state, &CELL(state, cell)->sites, state->sites->len);
         g_array_append_val(state->sites, site);
@@ -383,7 +395,10 @@ static void load_modules(struct flow_state *state)
     GArray *modules = state->graph->modules;
     EACH(const struct call_edge, edge, state->graph->edges)
         if (edge->kind == CALL_ADDRESS)
-            note_loss(state, ADDRESS_TAKEN, edge->target);
+            note_loss(state,
+                      CALL_NODE(state->graph, edge->owner)->flags & ENTITY_VTABLE ? IN_VTABLE
+                                                                                  : ADDRESS_TAKEN,
+                      edge->target);
     for (guint position = 0; position < modules->len; position++) {
         struct call_module *module = CALL_MODULE(state->graph, position);
         guint32 *cell = module->cells =
@@ -391,6 +406,15 @@ static void load_modules(struct flow_state *state)
         EACH_PACKED(struct cell_record, record, &module->pack, CALLS_CELLS)
             *cell++ = join_cell(state, position, record);
     }
+    for (guint32 cell = 0; cell < state->cells->len; cell++)
+        if (CELL(state, cell)->holding == HOLDS_ANYTHING && CELL(state, cell)->kind <= CELL_LOCAL)
+            add_content(state, cell, ERASED_CELL);
+    for (guint32 cell = 0; cell < state->cells->len; cell++)
+        if (CELL(state, cell)->kind == CELL_BEHIND &&
+            CELL(state, cell)->holding == HOLDS_UNDECLARED) {
+            add_flow(state, UNKNOWN_CELL, cell);
+            add_flow(state, cell, POOL_CELL);
+        }
     g_autoptr(GHashTable) resolved = id_table_new((GDestroyNotify)g_array_unref);
     for (guint position = 0; position < modules->len; position++) {
         const struct call_module *module = CALL_MODULE(state->graph, position);
@@ -406,15 +430,15 @@ struct flow_state *flows_resolve(struct call_graph *graph)
     struct flow_state *state = g_new(struct flow_state, 1);
     *state = (struct flow_state){graph,
                                  g_array_set_size(ARRAY_OF(struct chain_link), 1),
-                                 g_array_set_size(ARRAY_OF(struct flow_cell), POOL_CELL + 1),
+                                 g_array_set_size(ARRAY_OF(struct flow_cell), ERASED_CELL + 1),
                                  ARRAY_OF(struct flow_site),
                                  ARRAY_OF(struct flow_call),
                                  ARRAY_OF(struct chain_link),
                                  id_table_new(NULL),
                                  g_hash_table_new_full(NULL, NULL, NULL, class_free),
                                  id_table_new(NULL)};
-    prepend(state, &CELL(state, UNKNOWN_CELL)->contents, FROM_UNKNOWN);
-    prepend(state, &CELL(state, POOL_CELL)->contents, FROM_POOL);
+    for (guint32 cell = UNKNOWN_CELL; cell <= ERASED_CELL; cell++)
+        prepend(state, &CELL(state, cell)->contents, cell);
     load_modules(state);
     do {
         spread(state);
@@ -444,7 +468,7 @@ bool cell_functions(const struct flow_state *state, guint32 cell, GArray *nodes)
     bool is_open = false;
     EACH_LINK(content, state, CELL(state, cell)->contents)
     {
-        is_open |= content < FIRST_FUNCTION;
+        is_open |= content < ERASED_CELL;
         if (content >= FIRST_FUNCTION)
             g_array_append_vals(nodes, &(guint32){(content - FIRST_FUNCTION) / 2}, 1);
     }
@@ -459,7 +483,7 @@ GHashTable *cell_copies(const struct flow_state *state, guint32 cell)
         if (!g_hash_table_add(copies, GUINT_TO_POINTER(g_array_index(queue, guint32, i))))
             continue;
         EACH_LINK(next, state, CELL(state, g_array_index(queue, guint32, i))->successors)
-        if (next > POOL_CELL && CELL(state, next)->kind != CELL_MEMBER &&
+        if (next > ERASED_CELL && CELL(state, next)->kind != CELL_MEMBER &&
             CELL(state, next)->holding != HOLDS_ANYTHING)
             g_array_append_val(queue, next);
     }

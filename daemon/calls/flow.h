@@ -2,12 +2,14 @@
  * may reach.
  *
  * A function spreads from cell to cell along the modules' flows, and along those that each call
- * adds once its callee is known. The trail is lost in two ways, and then the signature decides:
+ * adds once its callee is known. The trail is lost in three ways, and then the signature decides:
  *
- *     the pool   a function was turned into data, or given to code outside the index. A pointer
- * that comes from data or from outside may be any such function. unknown    memory of no known
- * type. What is read from it may be any function whose address is taken, and what is written to it
- * may be in any cell. */
+ *     the pool   A function was turned into data, or given to code outside the index. A pointer
+ *                that comes from data or from outside may be any such function.
+ *     erased     A function was stored through the address of a pointer to void. It may be in any
+ *                of those, and in a function pointer whose address was given away as one.
+ *     unknown    Memory of no known type. What is read from it may be any function whose address
+ *                is taken, and what is written to it may be in any cell. */
 #ifndef TL_DAEMON_CALLS_FLOW_H
 #define TL_DAEMON_CALLS_FLOW_H
 #include "daemon/calls/graph.h"

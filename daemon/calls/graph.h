@@ -15,6 +15,7 @@ struct call_node {
     const char *symbol;
     const char *name; /* in the debug info; may be NULL */
     hash_id file;
+    pointees parameters;
     guint32 line, signature;
     guint32 flags;    /* enum entity_flag */
     guint32 module;   /* of its first definition that counts */

@@ -28,11 +28,13 @@ struct class {
     bool is_defined;
     GArray *bases, *derived; /* struct kin */
     GArray *entries, *methods;
+    const char *name; /* where a member points to it */
 };
 
 struct hierarchy_index {
     GHashTable *classes; /* by key */
     GPtrArray *listed;
+    GHashTable *pointers; /* a member's key -> the class that it points to */
 };
 
 static void class_free(gpointer data)
@@ -58,7 +60,8 @@ static struct class *class_for(struct hierarchy_index *index, hash_id key)
                              ARRAY_OF(struct kin),
                              ARRAY_OF(struct kin),
                              ARRAY_OF(struct vtable_entry),
-                             ARRAY_OF(struct declared_method)};
+                             ARRAY_OF(struct declared_method),
+                             NULL};
         g_ptr_array_add(index->listed, g_memdup2(&made, sizeof made));
         g_hash_table_insert(index->classes, ID_KEY(key),
                             index->listed->pdata[index->listed->len - 1]);
@@ -85,6 +88,9 @@ static void add_fact(struct hierarchy_index *index, const struct call_module *mo
         g_array_append_vals(base->derived, &(struct kin){class, fact->offset}, 1);
     } else if (fact->fact == CLASS_METHOD && text) {
         g_array_append_vals(class->methods, &(struct declared_method){fact->slot, text}, 1);
+    } else if (fact->fact == CLASS_POINTER) {
+        class->name = text;
+        g_hash_table_insert(index->pointers, ID_KEY(fact->other), class);
     } else if (fact->fact == CLASS_ENTRY) {
         g_array_append_vals(class->entries, &(struct vtable_entry){fact->offset, fact->slot, node},
                             1);
@@ -93,7 +99,8 @@ static void add_fact(struct hierarchy_index *index, const struct call_module *mo
 
 struct hierarchy_index *hierarchy_new(const struct call_graph *graph)
 {
-    struct hierarchy_index index = {id_table_new(NULL), g_ptr_array_new_with_free_func(class_free)};
+    struct hierarchy_index index = {id_table_new(NULL), g_ptr_array_new_with_free_func(class_free),
+                                    id_table_new(NULL)};
     g_autoptr(GHashTable) seen = id_table_new(NULL);
     EACH(const struct call_module, module, graph->modules)
         EACH_PACKED(struct hierarchy_record, fact, &module->pack, CALLS_CLASSES)
@@ -105,7 +112,21 @@ void hierarchy_free(struct hierarchy_index *index)
 {
     g_hash_table_unref(index->classes);
     g_ptr_array_unref(index->listed);
+    g_hash_table_unref(index->pointers);
     g_free(index);
+}
+
+struct virtual_slot hierarchy_slot_of(const struct hierarchy_index *index,
+                                      const struct call_module *module,
+                                      const struct site_record *site, const char **class_name)
+{
+    const struct cell_record *member =
+        site->class ? NULL : pack_record(&module->pack, CALLS_CELLS, site->cell);
+    const struct class *class =
+        member ? g_hash_table_lookup(index->pointers, ID_KEY(member->key)) : NULL;
+    *class_name = class ? class->name : pack_text(&module->pack, site->via);
+    return (struct virtual_slot){class ? class->key : site->class, site->offset, site->slot,
+                                 site->signature};
 }
 
 static gint32 offset_sum(gint32 a, gint32 b)

@@ -15,6 +15,11 @@ struct virtual_slot {
     guint32 signature; /* of the call; 0 for any */
 };
 
+/* What a virtual call calls. */
+struct virtual_slot hierarchy_slot_of(const struct hierarchy_index *index,
+                                      const struct call_module *module,
+                                      const struct site_record *site, const char **class_name);
+
 /* New: the set of nodes, as guint32, in that slot of the class and of those derived from it. A
  * thunk comes with the method that it leads to. */
 GArray *hierarchy_overriders(const struct call_graph *graph, struct virtual_slot slot);

@@ -111,11 +111,15 @@ static void describe_nodes(struct call_graph *graph, guint position)
             node->module != NO_NODE)
             continue;
         guint32 aliasee = entity->aliasee ? module_node(module, entity->aliasee - 1) : NO_NODE;
-        *node = (struct call_node){
-            node->symbol,      pack_text(&module->pack, entity->name),
-            entity->file,      entity->line,
-            entity->signature, (node->flags & ~ENTITY_FUNCTION) | entity->flags,
-            position,          .aliasee = aliasee == NO_NODE ? node->aliasee : aliasee};
+        *node = (struct call_node){node->symbol,
+                                   pack_text(&module->pack, entity->name),
+                                   entity->file,
+                                   entity->parameters,
+                                   entity->line,
+                                   entity->signature,
+                                   (node->flags & ~ENTITY_FUNCTION) | entity->flags,
+                                   position,
+                                   .aliasee = aliasee == NO_NODE ? node->aliasee : aliasee};
     }
 }
 

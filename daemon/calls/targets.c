@@ -83,14 +83,13 @@ bool targets_add_method(struct catalog *catalog, const struct type *type, const 
                               found->targets);
     }
     EACH(const struct call_module, module, graph->modules)
-        EACH_PACKED(struct site_record, site, &module->pack, CALLS_SITES)
-            if (site->slot &&
-                hierarchy_are_related(graph->classes, site->class, type->row.ir_name) &&
-                g_strcmp0(hierarchy_method_name(
-                              graph->classes,
-                              (struct virtual_slot){site->class, site->offset, site->slot, 0}),
-                          name) == 0)
+        EACH_PACKED(struct site_record, site, &module->pack, CALLS_SITES) {
+            const char *class_name;
+            struct virtual_slot slot = hierarchy_slot_of(graph->classes, module, site, &class_name);
+            if (slot.slot && hierarchy_are_related(graph->classes, slot.class, type->row.ir_name) &&
+                g_strcmp0(hierarchy_method_name(graph->classes, slot), name) == 0)
                 add_site(catalog, module, site, found);
+        }
     return true;
 }
 

@@ -156,11 +156,8 @@ static void flag_listed(struct call_writer *writer, const char *name, enum entit
             entry = LLVMGetOperand(entry, 1);
         while (LLVMIsAConstantExpr(entry))
             entry = LLVMGetOperand(entry, 0);
-        if (!has_entity(entry))
-            continue;
-        guint32 position = entity_of(writer, entry);
-        g_array_index(writer->pack.sections[CALLS_ENTITIES], struct entity_record, position)
-            .flags |= flag;
+        if (has_entity(entry))
+            entity_flag(writer, entry, flag);
     }
 }
 
@@ -234,6 +231,7 @@ GBytes *call_facts(struct scan *scan)
     pack_add(&writer.pack, CALLS_FILES, &(hash_id){0});
     cell_of(&writer, (struct cell_record){.kind = CELL_UNKNOWN}, NULL);
     cell_of(&writer, (struct cell_record){.kind = CELL_POOL}, NULL);
+    cell_of(&writer, (struct cell_record){.kind = CELL_ERASED}, NULL);
 
     size_t length;
     const char *assembly = LLVMGetModuleInlineAsm(scan->module, &length);

@@ -51,6 +51,19 @@ void cell_set_add(struct cell_set *set, guint32 cell, const char *name)
     set->cells[set->count++] = full ? UNKNOWN_CELL : cell;
 }
 
+static void note_parameters(struct cell_set *set, pointees parameters)
+{
+    set->parameters =
+        set->has_parameters ? pointees_shared(set->parameters, parameters) : parameters;
+    set->has_parameters = true;
+}
+
+void cell_set_note_type(struct cell_set *set, struct type_node *type)
+{
+    if (type && holding_of(type) == HOLDS_FUNCTIONS && node_element(type)->tag != TAG_PTR_TO_MEMBER)
+        note_parameters(set, pointees_of(node_pointee(node_element(type))));
+}
+
 guint32 number_of(struct call_writer *writer, LLVMValueRef value)
 {
     guint32 number = GPOINTER_TO_UINT(g_hash_table_lookup(writer->numbers, value));
@@ -85,6 +98,7 @@ void cell_set_add_declared(struct call_writer *writer, struct cell_set *set,
                            struct cell_record cell, struct type_node *type, const char *name)
 {
     cell.holding = type ? holding_of(type) : cell.holding;
+    cell_set_note_type(set, type);
     if (cell.holding == HOLDS_DATA)
         add_data(set, type);
     else
@@ -141,6 +155,7 @@ static void add_member(struct cell_search *search, const struct way_down *way,
     }
     if (cell.holding == HOLDS_FUNCTIONS)
         cell.shape = id_add_number(hash_shape(type, 0), way->offset);
+    cell_set_note_type(search->set, type);
     const char *label = label_of(writer, way);
     guint32 position = cell_of(writer, cell, label);
 
@@ -287,6 +302,21 @@ static void add_variable(struct call_writer *writer, LLVMValueRef base, struct c
     cell_set_add_declared(writer, set, cell, type, name);
 }
 
+static void add_behind(struct call_writer *writer, const struct places *places, gint64 offset,
+                       struct cell_set *set)
+{
+    LLVMValueRef pointer = LLVMIsALoadInst(places->base)
+                               ? LLVMIsAGlobalVariable(LLVMGetOperand(places->base, 0))
+                               : NULL;
+    gint64 word = (places->offset + offset) / writer->pointer_bits;
+    if (!pointer || !LLVMIsDeclaration(pointer) || !has_entity(pointer) || places->offset < 0 ||
+        word >= MOST_WORDS_COPIED)
+        return;
+    struct cell_record cell = {
+        .kind = CELL_BEHIND, .entity = entity_of(writer, pointer), .index = word};
+    cell_set_add(set, cell_of(writer, cell, NULL), NULL);
+}
+
 bool cells_at(struct call_writer *writer, const struct places *places, gint64 offset,
               struct cell_set *set)
 {
@@ -310,6 +340,7 @@ bool cells_at(struct call_writer *writer, const struct places *places, gint64 of
         } else if (!node_is_record(place->type)) {
             leads_to_data |=
                 place->type->shape == SHAPE_POINTER && node_is_record(node_pointee(place->type));
+            cell_set_note_type(&found, place->type);
         } else if (place->type->qualified_name || !found.count) {
             gint64 size = place->type->bit_size;
             if (offset && size > 0 && at >= size && !lies_in_member(place->type, at, &in_array))
@@ -323,9 +354,13 @@ bool cells_at(struct call_writer *writer, const struct places *places, gint64 of
     }
     if (!found.count)
         add_variable(writer, places->base, &found);
+    if (!found.is_known && !leads_to_data)
+        add_behind(writer, places, offset, &found);
 
     for (guint i = 0; i < found.count; i++)
         cell_set_add(set, found.cells[i], found.names[i]);
+    if (found.has_parameters)
+        note_parameters(set, found.parameters);
     set->has_data |= found.has_data && !found.count;
     set->is_known |= found.is_known || leads_to_data;
     return found.is_known || leads_to_data;

@@ -50,10 +50,31 @@ static void record_class(struct call_writer *writer, const struct type_node *cla
                      method->name);
 }
 
+/* A module that only declares the record still calls through its members. */
+static void record_pointers(struct call_writer *writer, const struct type_node *record)
+{
+    EACH_RECORD(const struct node_member, member, record->members, record->member_count) {
+        const struct type_node *class = node_pointee(member->type);
+        if (member->kind == MEMBER_FIELD && node_is_record(class) &&
+            (!(class->flags & TYPE_DEFINED) || has_vtable(class)))
+            add_fact(writer,
+                     (struct hierarchy_record){class->ir_name,
+                                               member_cell_key(record->ir_name, member->bit_offset),
+                                               .fact = CLASS_POINTER},
+                     class->qualified_name);
+    }
+}
+
 void record_classes(struct call_writer *writer)
 {
     EACH_POINTER(const struct type_node, type, writer->scan->graph->types) {
-        if (type->shape != SHAPE_RECORD || !(type->flags & TYPE_DEFINED) || !has_vtable(type))
+        if (type->shape != SHAPE_RECORD || !(type->flags & TYPE_DEFINED))
+            continue;
+        /* The instances of a template share their cells. */
+        if (type->identifier && type->qualified_name && !strchr(type->qualified_name, '<') &&
+            !writer->scan->graph->is_rust)
+            record_pointers(writer, type);
+        if (!has_vtable(type))
             continue;
         writer->has_classes = true;
         record_class(writer, type);
@@ -109,6 +130,8 @@ bool record_vtable(struct call_writer *writer, LLVMValueRef global)
     if (!arrays || (!g_str_has_prefix(symbol, "_ZTV") && !g_str_has_prefix(symbol, "_ZTC")))
         return false;
     hash_id class = class_of_vtable(symbol);
+    if (has_entity(global))
+        entity_flag(writer, global, ENTITY_VTABLE);
     for (int i = 0; i < LLVMGetNumOperands(arrays); i++)
         if (LLVMIsAConstantArray(LLVMGetOperand(arrays, i)))
             record_entries(writer, class, LLVMGetOperand(arrays, i));
@@ -155,6 +178,11 @@ static void describe_object(struct call_writer *writer, LLVMValueRef object,
         site->offset = place->indexed ? ANY_OFFSET : offset / 8;
         return;
     }
+    struct cell_set sources;
+    cell_set_init(&sources);
+    sources_of(writer, object, 0, &sources);
+    if (sources.count == 1 && cell_at(writer, sources.cells[0])->kind == CELL_MEMBER)
+        site->cell = sources.cells[0];
 }
 
 /* Whether the debug info has a pointer of the program's own there, as in `o->ops->read(o)`. */

@@ -59,6 +59,37 @@ guint32 signature_of(LLVMTypeRef function_type)
     return (hash & ~SIGNATURE_RESULT) | of_result;
 }
 
+enum { TO_POINTER = 1, TO_FUNCTION, TO_CONSTANT_SCALAR, TO_RECORDS };
+
+/* A struct counts as the one that it starts with, since C programs derive types that way. */
+static guint8 pointee_code(struct type_node *parameter)
+{
+    const struct type_node *pointee = node_pointee(parameter);
+    if (pointee && pointee->shape == SHAPE_POINTER)
+        return TO_POINTER;
+    if (pointee && pointee->shape == SHAPE_FUNCTION)
+        return TO_FUNCTION;
+    /* Old code uses `char *` for anything, but `const char *` only for text. */
+    if (pointee && pointee->shape == SHAPE_BASIC && node_bare(parameter)->base->tag == TAG_CONST)
+        return TO_CONSTANT_SCALAR;
+    for (int i = 0; i < DEEPEST_TYPE && node_is_record(pointee) && pointee->member_count; i++) {
+        const struct type_node *first = node_element(pointee->members[0].type);
+        if (!node_is_record(first))
+            return pointee->ir_name ? TO_RECORDS + pointee->ir_name % (G_MAXUINT8 - TO_RECORDS) : 0;
+        pointee = first;
+    }
+    return 0;
+}
+
+pointees pointees_of(const struct type_node *function_type)
+{
+    pointees codes = 0;
+    for (unsigned i = 0; function_type && i + 1 < function_type->member_count && i < sizeof codes;
+         i++)
+        codes |= (pointees)pointee_code(function_type->members[i + 1].type) << 8 * i;
+    return codes;
+}
+
 static guint16 file_position(struct call_writer *writer, LLVMMetadataRef node)
 {
     guint position = GPOINTER_TO_UINT(g_hash_table_lookup(writer->files, node));
@@ -146,11 +177,21 @@ guint32 entity_of(struct call_writer *writer, LLVMValueRef global)
 
     LLVMMetadataRef described =
         defined && LLVMIsAFunction(global) ? LLVMGetSubprogram(global) : NULL;
+    const struct source_function *source =
+        described ? source_function_of(writer->scan, global) : NULL;
+    entity.parameters = source ? pointees_of(source->type) : 0;
     if (described)
         describe_function(writer, &entity, described);
     else if (defined && LLVMIsAGlobalVariable(global))
         describe_variable(writer, &entity, global);
     return add_entity(writer, global, &entity);
+}
+
+void entity_flag(struct call_writer *writer, LLVMValueRef global, enum entity_flag flag)
+{
+    guint32 position = entity_of(writer, global);
+    g_array_index(writer->pack.sections[CALLS_ENTITIES], struct entity_record, position).flags |=
+        flag;
 }
 
 static guint32 entity_of_source(struct call_writer *writer, struct source_function *function)

@@ -1,16 +1,18 @@
 /* Where code and initialisers put pointers that may be functions. */
+#include <string.h>
+
 #include "common/each.h"
 #include "model/graph/members.h"
 #include "worker/llvm/calls/writer.h"
 #include "worker/llvm/ir/walk.h"
 #include "worker/llvm/usage/allocation.h"
 
-enum { MOST_WORDS = 16, MOST_WORDS_COPIED = 128, DEEPEST_INITIALIZER = 64 };
+enum { MOST_WORDS = 16, DEEPEST_INITIALIZER = 64 };
 
 static void add_flow(struct call_writer *writer, guint32 from, guint32 to)
 {
     struct flow_record flow = {from, to, {0}};
-    if (from == to || (from <= POOL_CELL && to <= POOL_CELL))
+    if (from == to || (from <= ERASED_CELL && to <= ERASED_CELL))
         return;
     if (cell_at(writer, to)->kind == CELL_MEMBER)
         flow.point = point_at(writer, writer->location);
@@ -46,13 +48,30 @@ static void flow_into_all(struct call_writer *writer, const struct cell_set *sou
             add_flow(writer, sources->cells[i], POOL_CELL);
 }
 
+/* Where an address leads that is of no cell. What it is declared to point to may still rule out a
+ * pointer to a function. */
+static guint32 unnamed_memory(const struct call_writer *writer, const struct places *places)
+{
+    guint32 cell = UNKNOWN_CELL;
+    EACH_RECORD(const struct place, place, places->found, (size_t)places->count) {
+        if (!place->type && !place->subject)
+            continue;
+        if (!place->type || node_is_record(place->type) ||
+            place->type->bit_size != writer->pointer_bits ||
+            holding_of(place->type) == HOLDS_FUNCTIONS)
+            return UNKNOWN_CELL;
+        cell = holding_of(place->type) == HOLDS_ANYTHING ? ERASED_CELL : MAX(cell, POOL_CELL);
+    }
+    return cell;
+}
+
 static void store_at(struct call_writer *writer, const struct cell_set *sources,
                      const struct places *places, gint64 offset)
 {
     struct cell_set cells;
     cell_set_init(&cells);
     if (!cells_at(writer, places, offset, &cells))
-        cell_set_add(&cells, UNKNOWN_CELL, NULL);
+        cell_set_add(&cells, unnamed_memory(writer, places), NULL);
     flow_into_all(writer, sources, &cells);
 }
 
@@ -114,7 +133,7 @@ static void flow_between(struct call_writer *writer, const struct places *from,
         if (!from_known && (words == 1 || to_variable))
             cell_set_add(&sources, UNKNOWN_CELL, NULL);
         if (!to_known && words == 1)
-            cell_set_add(&cells, UNKNOWN_CELL, NULL);
+            cell_set_add(&cells, unnamed_memory(writer, to), NULL);
         if (cells.count || words == 1)
             flow_into_all(writer, &sources, &cells);
     }
@@ -135,7 +154,7 @@ static void visit_cast(struct call_writer *writer, LLVMValueRef pointer, struct 
     struct type_node *record = node_pointee(type);
     if (writer->scan->optimized || !node_is_record(record) || !has_function_member(record))
         return;
-    struct places original, cast = {{{PLACE_BASE, record, .offset = 0}}, 1, pointer, false};
+    struct places original, cast = {{{PLACE_BASE, record, .offset = 0}}, 1, pointer, false, 0};
     trace_pointer(&writer->tracer, pointer, NULL, &original);
     EACH_RECORD(const struct place, place, original.found, (size_t)original.count)
         if (place->type && holds_at(place->type, place->offset, record, 0))
@@ -156,30 +175,46 @@ static void visit_cast(struct call_writer *writer, LLVMValueRef pointer, struct 
     }
 }
 
-/* Whoever is given the address of a function pointer may fill it as a `void *`. */
-static void visit_escape(struct call_writer *writer, LLVMValueRef pointer)
+static bool is_pointer_variable(struct call_writer *writer, LLVMValueRef address)
 {
-    const struct binding *binding = LLVMIsAAllocaInst(pointer) || LLVMIsAGlobalVariable(pointer)
-                                        ? binding_of(writer, pointer)
+    const struct binding *binding = LLVMIsAAllocaInst(address) || LLVMIsAGlobalVariable(address)
+                                        ? binding_of(writer, address)
                                         : NULL;
-    const struct type_node *type = binding ? node_bare(binding->variable->type) : NULL;
-    if (!type || !binding->in_memory || type->shape != SHAPE_POINTER ||
-        holding_of(binding->variable->type) == HOLDS_DATA)
+    return binding && binding->in_memory && binding->variable->type &&
+           !node_is_record(node_element(binding->variable->type)) &&
+           holding_of(binding->variable->type) != HOLDS_DATA;
+}
+
+/* Whoever gets the address of a function pointer, as a `type`, may fill it as a `void *`. */
+static void visit_escape(struct call_writer *writer, LLVMValueRef pointer, struct type_node *type)
+{
+    struct type_node *pointee = node_pointee(type);
+    bool is_erased =
+        pointee && pointee->shape == SHAPE_POINTER && holding_of(pointee) == HOLDS_ANYTHING;
+    bool may_be_erased = is_erased || (ir_opcode(pointer) == LLVMGetElementPtr && !pointee &&
+                                       !writer->scan->optimized);
+    if (!may_be_erased && (pointee || !is_pointer_variable(writer, pointer)))
         return;
     struct places places;
-    struct cell_set sources;
-    cell_set_init(&sources);
-    cell_set_add(&sources, POOL_CELL, NULL);
+    struct cell_set cells;
+    cell_set_init(&cells);
     trace_pointer(&writer->tracer, pointer, NULL, &places);
-    store_at(writer, &sources, &places, 0);
+    cells_at(writer, &places, 0, &cells);
+    for (guint i = 0; i < cells.count; i++) {
+        add_flow(writer, ERASED_CELL, cells.cells[i]);
+        if (is_erased || cell_at(writer, cells.cells[i])->kind != CELL_MEMBER)
+            add_flow(writer, POOL_CELL, cells.cells[i]);
+    }
 }
 
 static void visit_store(struct call_writer *writer, LLVMValueRef store, LLVMValueRef pointer,
                         LLVMValueRef value)
 {
     const struct binding *binding = LLVMIsAAllocaInst(pointer) ? binding_of(writer, pointer) : NULL;
-    if (binding && ir_is_pointer(value) && !LLVMIsAArgument(value))
+    if (binding && ir_is_pointer(value) && !LLVMIsAArgument(value)) {
         visit_cast(writer, value, binding->variable->type);
+        visit_escape(writer, value, binding->variable->type);
+    }
     int words = carries_pointer(writer, value) ? 1 : pointer_words(writer, value);
     if (!words || is_transparent(writer, pointer))
         return;
@@ -204,6 +239,8 @@ static void store_constant(struct call_writer *writer, const struct places *plac
     bool is_struct = LLVMIsAConstantStruct(constant);
     struct cell_set sources;
     if (!is_struct && !LLVMIsAConstantArray(constant)) {
+        if (LLVMIsAGlobalVariable(constant))
+            visit_escape(writer, constant, NULL);
         if (find_sources(writer, constant, 0, &sources))
             store_at(writer, &sources, places, offset);
         return;
@@ -226,8 +263,35 @@ static bool is_only_copied(LLVMValueRef value)
     return true;
 }
 
+/* A module that only declares a pointer does not know what it points to. */
+static void join_behind(struct call_writer *writer, LLVMValueRef global)
+{
+    const struct binding *binding = binding_of(writer, global);
+    struct type_node *record =
+        binding && !ir_is_local(global) ? node_pointee(binding->variable->type) : NULL;
+    if (!node_is_record(record) || !has_entity(global))
+        return;
+    struct places places = {{{PLACE_BASE, record, .offset = 0}}, 1, global, false, 0};
+    for (guint32 word = 0; word < MIN(record->bit_size / writer->pointer_bits, MOST_WORDS_COPIED);
+         word++) {
+        struct cell_set cells;
+        cell_set_init(&cells);
+        cells_at(writer, &places, word * writer->pointer_bits, &cells);
+        for (guint i = 0; i < cells.count; i++) {
+            struct cell_record behind = {.kind = CELL_BEHIND,
+                                         .entity = entity_of(writer, global),
+                                         .index = word,
+                                         .holding = cell_at(writer, cells.cells[i])->holding};
+            guint32 cell = cell_of(writer, behind, cells.names[i]);
+            add_flow(writer, cell, cells.cells[i]);
+            add_flow(writer, cells.cells[i], cell);
+        }
+    }
+}
+
 void flows_of_initializer(struct call_writer *writer, LLVMValueRef global)
 {
+    join_behind(writer, global);
     LLVMValueRef value = LLVMGetInitializer(global);
     if ((!LLVMGetNumOperands(value) && !function_behind(value)) || is_only_copied(global))
         return;
@@ -255,13 +319,31 @@ static void visit_copy(struct call_writer *writer, LLVMValueRef call)
         flow_between(writer, &from, &to, 8 * (gint64)(guint32)bytes);
 }
 
+/* It may keep the value, or put it where another operand points, as an atomic exchange does. */
+static void give_to_assembly(struct call_writer *writer, LLVMValueRef call,
+                             const struct cell_set *sources)
+{
+    flow_into(writer, sources, POOL_CELL);
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+        if (!LLVMGetCallSiteEnumAttribute(
+                call, i + 1, LLVMGetEnumAttributeKindForName("elementtype", strlen("elementtype"))))
+            continue;
+        struct places places;
+        struct cell_set cells;
+        cell_set_init(&cells);
+        trace_pointer(&writer->tracer, LLVMGetOperand(call, i), NULL, &places);
+        cells_at(writer, &places, 0, &cells);
+        flow_into_all(writer, sources, &cells);
+    }
+}
+
 static void visit_argument(struct call_writer *writer, LLVMValueRef call, unsigned position)
 {
     LLVMValueRef argument = LLVMGetOperand(call, position), callee = LLVMGetCalledValue(call);
     bool direct = function_behind(callee);
     struct type_node *type = direct ? call_signature_type(writer->scan, call, position + 1) : NULL;
     if (ir_is_pointer(argument)) {
-        visit_escape(writer, argument);
+        visit_escape(writer, argument, type);
         visit_cast(writer, argument, type);
     }
     if (node_is_record(node_pointee(type)) && !LLVMIsAFunction(argument))
@@ -278,7 +360,7 @@ static void visit_argument(struct call_writer *writer, LLVMValueRef call, unsign
         if (!sources.count && !cell.holding)
             continue;
         if (LLVMIsAInlineAsm(callee)) {
-            flow_into(writer, &sources, UNKNOWN_CELL);
+            give_to_assembly(writer, call, &sources);
         } else if (position >= LLVMCountParamTypes(LLVMGetCalledFunctionType(call))) {
             flow_into(writer, &sources, POOL_CELL);
         } else {
@@ -304,6 +386,8 @@ static void add_sites(struct call_writer *writer, LLVMValueRef call)
     }
     struct cell_set sources;
     find_sources(writer, LLVMGetCalledValue(call), 0, &sources);
+    site.parameters = sources.parameters;
+    site.is_declared = sources.has_parameters;
     if (sources.has_data || !sources.count)
         cell_set_add(&sources, POOL_CELL, NULL);
     for (guint i = 0; i < sources.count; i++) {

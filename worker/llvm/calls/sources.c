@@ -91,6 +91,8 @@ static void follow_load(struct source_search search, LLVMValueRef load, gint64 o
         search.name = di_text(binding->variable->node, DI_NAME);
     if (!is_new(&search, pointer, offset))
         return;
+    if (binding && binding->in_memory)
+        cell_set_note_type(search.set, binding->variable->type);
     for (LLVMUseRef use = LLVMGetFirstUse(pointer); use; use = LLVMGetNextUse(use))
         if (LLVMIsAStoreInst(LLVMGetUser(use)))
             follow(search, LLVMGetOperand(LLVMGetUser(use), 0), offset);

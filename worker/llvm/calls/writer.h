@@ -35,15 +35,17 @@ bool has_entity(LLVMValueRef value);
 /* The function that the value is, through any aliases, or NULL. */
 LLVMValueRef function_behind(LLVMValueRef value);
 guint32 entity_of(struct call_writer *writer, LLVMValueRef global);
+void entity_flag(struct call_writer *writer, LLVMValueRef global, enum entity_flag flag);
 /* The entity of the function whose text holds `location`, and the place itself. Without a location
  * both are those of the definition that is being read. */
 guint32 author_at(struct call_writer *writer, LLVMMetadataRef location);
 struct source_point point_at(struct call_writer *writer, LLVMMetadataRef location);
 guint32 signature_of(LLVMTypeRef function_type);
+pointees pointees_of(const struct type_node *function_type);
 
 /* cells.c */
 
-enum { MOST_CELLS = 32 };
+enum { MOST_CELLS = 32, MOST_WORDS_COPIED = 128 };
 
 /* The cells that an address may be of, or that a value may come from. */
 struct cell_set {
@@ -52,20 +54,25 @@ struct cell_set {
     guint count;
     bool has_data; /* besides, something that is declared as a number or a pointer to such */
     bool is_known; /* some type was found, even if it gave no cell */
+    bool has_parameters;
+    pointees parameters; /* shared by the pointers to functions among them */
 };
 
 static inline void cell_set_init(struct cell_set *set)
 {
     set->count = 0;
-    set->has_data = set->is_known = false;
+    set->has_data = set->is_known = set->has_parameters = false;
+    set->parameters = 0;
 }
 
-/* The first two cells of every module. */
-enum { UNKNOWN_CELL, POOL_CELL };
+/* The first cells of every module. */
+enum { UNKNOWN_CELL, POOL_CELL, ERASED_CELL };
 
 guint32 cell_of(struct call_writer *writer, struct cell_record cell, const char *label);
 const struct cell_record *cell_at(const struct call_writer *writer, guint32 position);
 void cell_set_add(struct cell_set *set, guint32 cell, const char *name);
+/* Notes that the value has been held by something of this type. */
+void cell_set_note_type(struct cell_set *set, struct type_node *type);
 /* A number that is the same for one value, and differs between two. */
 guint32 number_of(struct call_writer *writer, LLVMValueRef value);
 enum cell_content holding_of(struct type_node *type);

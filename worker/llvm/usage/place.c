@@ -335,6 +335,20 @@ static bool tie_by_base(struct tracer *tracer, LLVMValueRef gep, const struct pl
     return false;
 }
 
+/* A loop over an embedded list steps from link to link, and the debug info says only of the next
+ * link which object holds it. */
+static const struct binding *binding_of_link(struct tracer *tracer, LLVMValueRef value)
+{
+    for (int i = 0; LLVMIsAPHINode(value) && i < MIN(LLVMGetNumOperands(value), MOST_INCOMING);
+         i++) {
+        const struct binding *binding =
+            g_hash_table_lookup(tracer->bindings, LLVMGetOperand(value, i));
+        if (binding && !binding->in_memory && binding->meaning->addend < 0)
+            return binding;
+    }
+    return NULL;
+}
+
 void trace_pointer(struct tracer *tracer, LLVMValueRef pointer, LLVMValueRef access,
                    struct places *places)
 {
@@ -355,6 +369,9 @@ void trace_pointer(struct tracer *tracer, LLVMValueRef pointer, LLVMValueRef acc
             break;
     }
     places->base = value;
+    places->offset = trail.stride ? UNKNOWN : trail.offset;
+    if (!binding)
+        add_bindings(places, binding_of_link(tracer, value), &trail);
     add_base(tracer, value, binding != NULL, &trail, places);
     if (outermost && tie_by_base(tracer, outermost, places))
         trace_pointer(tracer, pointer, access, places);

@@ -32,7 +32,8 @@ struct places {
     struct place found[MOST_PLACES]; /* innermost first */
     int count;
     LLVMValueRef base;
-    bool coerced; /* seen through an unnamed struct, as when passed in registers */
+    bool coerced;  /* seen through an unnamed struct, as when passed in registers */
+    gint64 offset; /* bits from `base`; UNKNOWN after a variable index */
 };
 
 /* What is known about the values of one function. */
