@@ -3,6 +3,7 @@
 #include "common/each.h"
 #include "daemon/analysis/headers.h"
 #include "daemon/analysis/roots.h"
+#include "daemon/calls/join.h"
 #include "store/program.h"
 
 /* New: whether each node is reached. A pointer can only hold a function whose address living code
@@ -24,10 +25,11 @@ static bool *find_living(const struct call_graph *graph, GArray *queue)
     return is_alive;
 }
 
-/* The instances of a template, and all that one macro defines, can only be deleted together. */
+/* The instances of a template, and the copies of a static, can only be deleted together. */
 static gpointer text_key(const struct call_node *node)
 {
-    return ID_KEY(id_add_number(node->file, node->line));
+    return ID_KEY(id_add_number(id_add_number(node->file, node->line),
+                                (guintptr)namesake_key(node->name ?: node->symbol)));
 }
 
 static bool can_be_deleted(struct catalog *catalog, guint32 number, const GArray *asked)

@@ -9,10 +9,11 @@
 /* These have the numbers of their enum cell_role. */
 enum { UNKNOWN_CELL, POOL_CELL, ERASED_CELL };
 
-/* A cell holds the number of one of those, which stands for whatever comes from there; or
- * FIRST_FUNCTION + 2 * node, plus one if the function has passed through a pointer to void, where
- * its type was forgotten. */
-enum { FIRST_FUNCTION = 4 };
+/* A cell holds marks and functions. A mark is the number of one of those cells, and stands for
+ * whatever comes from there; DECLARED is added once it has been in a pointer to a function. A
+ * function is FIRST_FUNCTION + 2 * node, plus one if it has been in a pointer to void, where its
+ * type was forgotten. */
+enum { DECLARED = 4, FIRST_FUNCTION = 8 };
 
 enum { MOST_PARAMETERS = 16, MOST_RESULT_WORDS = 2 };
 
@@ -62,6 +63,8 @@ struct flow_state {
     GHashTable *numbers;    /* a hash of what a cell or a call is -> one more than its position */
     GHashTable *signatures; /* struct signature_class */
     GHashTable *known;      /* hashes of the contents, flows and targets so far */
+    bool relost[ERASED + 1]
+               [ERASED + 1]; /* what was lost in the second way was lost again in the first */
 };
 
 #define CELL(state, number) (&g_array_index((state)->cells, struct flow_cell, number))
@@ -145,8 +148,9 @@ static void add_content(struct flow_state *state, guint32 cell, guint32 content)
 {
     if (content >= FIRST_FUNCTION && CELL(state, cell)->holding == HOLDS_ANYTHING)
         content |= 1;
-    if ((cell > ERASED_CELL || content >= FIRST_FUNCTION) &&
-        is_new(state, PAIR_CONTENT, cell, content)) {
+    if (content < FIRST_FUNCTION && CELL(state, cell)->holding == HOLDS_FUNCTIONS)
+        content |= DECLARED;
+    if ((cell > ERASED_CELL || content >= DECLARED) && is_new(state, PAIR_CONTENT, cell, content)) {
         if (cell > ERASED_CELL)
             prepend(state, &CELL(state, cell)->contents, content);
         g_array_append_vals(state->pending, &(struct chain_link){content, cell}, 1);
@@ -199,9 +203,9 @@ static void add_target(struct flow_state *state, const struct flow_site *site, g
 static void meet_site(struct flow_state *state, struct flow_site *site, guint32 content)
 {
     guint32 node = (content - FIRST_FUNCTION) / 2;
-    site->may_be[IN_VTABLE] |= content == UNKNOWN_CELL && !site->record->is_declared;
+    site->may_be[IN_VTABLE] |= (content & ~DECLARED) == UNKNOWN_CELL && !site->record->is_declared;
     if (content < FIRST_FUNCTION)
-        site->may_be[content] = true;
+        site->may_be[content & ~DECLARED] = true;
     else if (!(content & 1) ||
              signatures_agree(site->record->signature, CALL_NODE(state->graph, node)->signature))
         add_target(state, site, node, site->via);
@@ -212,7 +216,9 @@ static void spread(struct flow_state *state)
     for (guint i = 0; i < state->pending->len; i++) {
         struct chain_link arrival = g_array_index(state->pending, struct chain_link, i);
         guint32 cell = arrival.next, content = arrival.value;
-        if (cell == POOL_CELL)
+        if (cell <= ERASED_CELL && content < FIRST_FUNCTION)
+            state->relost[cell == POOL_CELL ? POOLED : ERASED][content - DECLARED] = true;
+        else if (cell == POOL_CELL)
             add_to_pool(state, (content - FIRST_FUNCTION) / 2);
         else if (cell <= ERASED_CELL)
             note_loss(state, cell == UNKNOWN_CELL ? MISPLACED : ERASED,
@@ -229,6 +235,9 @@ static void match_signatures(struct flow_state *state)
 {
     EACH(struct flow_site, site, state->sites) {
         const struct signature_class *class = class_of(state, site->record->signature);
+        for (int later = ERASED; later >= POOLED; later--)
+            for (int earlier = 0; earlier <= ERASED; earlier++)
+                site->may_be[earlier] |= site->may_be[later] && state->relost[later][earlier];
         for (int loss = 0; loss < LOSSES; loss++) {
             while (site->may_be[loss] && site->seen[loss] < class->nodes[loss]->len) {
                 guint32 node = g_array_index(class->nodes[loss], guint32, site->seen[loss]++);
@@ -407,7 +416,7 @@ static void load_modules(struct flow_state *state)
             *cell++ = join_cell(state, position, record);
     }
     for (guint32 cell = 0; cell < state->cells->len; cell++)
-        if (CELL(state, cell)->holding == HOLDS_ANYTHING && CELL(state, cell)->kind <= CELL_LOCAL)
+        if (CELL(state, cell)->holding != HOLDS_FUNCTIONS && CELL(state, cell)->kind <= CELL_BEHIND)
             add_content(state, cell, ERASED_CELL);
     for (guint32 cell = 0; cell < state->cells->len; cell++)
         if (CELL(state, cell)->kind == CELL_BEHIND &&
@@ -436,7 +445,7 @@ struct flow_state *flows_resolve(struct call_graph *graph)
                                  ARRAY_OF(struct chain_link),
                                  id_table_new(NULL),
                                  g_hash_table_new_full(NULL, NULL, NULL, class_free),
-                                 id_table_new(NULL)};
+                                 .known = id_table_new(NULL)};
     for (guint32 cell = UNKNOWN_CELL; cell <= ERASED_CELL; cell++)
         prepend(state, &CELL(state, cell)->contents, cell);
     load_modules(state);
@@ -468,7 +477,7 @@ bool cell_functions(const struct flow_state *state, guint32 cell, GArray *nodes)
     bool is_open = false;
     EACH_LINK(content, state, CELL(state, cell)->contents)
     {
-        is_open |= content < ERASED_CELL;
+        is_open |= content < FIRST_FUNCTION && (content & ~DECLARED) != ERASED_CELL;
         if (content >= FIRST_FUNCTION)
             g_array_append_vals(nodes, &(guint32){(content - FIRST_FUNCTION) / 2}, 1);
     }

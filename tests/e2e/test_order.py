@@ -24,6 +24,8 @@ VERSIONS = [
     ("c", "-O0", "struct loose { char c; int n; } loose; long read(struct link *l) { return world.ticks + !l->next; }"),
     ("cpp", "-g -O0", "struct Gear { Gear(); char c; point p; }; struct Box : Gear { int n; }; int f(Box *b) { return b->p.y; }"),
     ("cpp", "-g -O2", "struct Gear { Gear(); char c; point p; }; Gear::Gear() : c(1), p{} { unlink_(&world.ready); }"),
+    ("c", "-g -O0", "static void a(void) {} void (*hook)(void) = a; __attribute__((weak)) int main(void) { hook(); }"),
+    ("c", "-g -O0", "extern void (*hook)(void); void b(void) { point p; } int main(void) { hook = b; hook(); }"),
 ]
 SLOTS = ["one.bc", "two.bc", "three.bc", "four.bc"]
 
@@ -46,10 +48,11 @@ def all_answers(project):
             return line
 
         answers = [ask("types", layout=True), ask("types", unused=True), ask("dead-fields"), ask("ir-types"),
-                   ask("ir-types", unnamed="per-module"), ask("conflicts"), ask("symbols")]
+                   ask("ir-types", unnamed="per-module"), ask("conflicts"), ask("symbols"), ask("dead-code"),
+                   ask("sql", query="SELECT * FROM calls ORDER BY 1, 2, 3, 4, 5, 6, 7, 8, 9")]
         for each in rpc.call("types")["result"]["types"]:
             answers += [ask(method, type=each["id"], **more) for method, more in [
-                ("show", {}), ("where", {"first": "use"}), ("related", {}), ("accesses", {}),
+                ("show", {}), ("where", {"first": "use"}), ("related", {}), ("accesses", {}), ("allocations", {}),
                 ("uses", {"modules": True}), ("uses", {"pointers": True})]]
             answers.append(str(rpc.call("where", type=each["id"])["result"]["types"][0]["first"]["line"]))
         return answers

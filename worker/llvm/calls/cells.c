@@ -118,6 +118,7 @@ struct cell_search {
     struct call_writer *writer;
     struct cell_set *set;
     int steps;
+    bool is_indexed; /* a variable offset follows, which only an array explains */
 };
 
 static const char *label_of(struct call_writer *writer, const struct way_down *way)
@@ -175,6 +176,7 @@ static void search_ir(struct cell_search *search, LLVMTypeRef type, gint64 offse
         return;
     if (kind == LLVMArrayTypeKind) {
         gint64 size = 8 * LLVMABISizeOfType(scan->layout, LLVMGetElementType(type));
+        search->is_indexed = false;
         if (size > 0)
             search_ir(search, LLVMGetElementType(type), offset % size, way);
     } else if (kind == LLVMStructTypeKind) {
@@ -195,6 +197,8 @@ static void search_ir(struct cell_search *search, LLVMTypeRef type, gint64 offse
         }
         way.offset += start;
         search_ir(search, LLVMStructGetTypeAtIndex(type, element), offset - start, way);
+    } else if (search->is_indexed) {
+        return;
     } else if (kind == LLVMPointerTypeKind && offset == 0 && way.record) {
         struct cell_record cell = {member_cell_key(way.record, way.offset), .kind = CELL_MEMBER};
         cell_set_add(search->set, cell_of(search->writer, cell, NULL), NULL);
@@ -322,7 +326,7 @@ bool cells_at(struct call_writer *writer, const struct places *places, gint64 of
 {
     struct cell_set found;
     cell_set_init(&found);
-    struct cell_search search = {writer, &found, 0};
+    struct cell_search search = {writer, &found, 0, false};
     const struct place *previous = NULL;
     bool leads_to_data = false;
 
@@ -335,6 +339,7 @@ bool cells_at(struct call_writer *writer, const struct places *places, gint64 of
                        previous->offset == place->offset))
             continue;
         previous = place;
+        search.is_indexed = place->indexed;
         if (!place->type) {
             search_undefined(&search, ID_KEY(place->subject), at);
         } else if (!node_is_record(place->type)) {
@@ -347,6 +352,7 @@ bool cells_at(struct call_writer *writer, const struct places *places, gint64 of
                 at %= size;
             if (place->indexed && !(lies_in_member(place->type, at, &in_array) && in_array))
                 continue;
+            search.is_indexed = false;
             const char *name =
                 place->type->qualified_name ? NULL : variable_name(writer, place->binding);
             search_source(&search, place->type, at, (struct way_down){.name = name});

@@ -65,13 +65,37 @@ static guint32 unnamed_memory(const struct call_writer *writer, const struct pla
     return cell;
 }
 
+static bool has_function_member(const struct type_node *record)
+{
+    EACH_RECORD(const struct node_member, member, record->members, record->member_count)
+        if (holding_of(member->type) == HOLDS_FUNCTIONS)
+            return true;
+    return false;
+}
+
+/* An offset that is computed may lead to any member. */
+static void add_members_in_reach(struct call_writer *writer, const struct places *places,
+                                 struct cell_set *cells)
+{
+    struct type_node *record = places->count ? places->found[places->count - 1].type : NULL;
+    if (!node_is_record(record) || !places->found[places->count - 1].indexed ||
+        !has_function_member(record))
+        return;
+    struct places whole = {{{PLACE_BASE, record, .offset = 0}}, 1, places->base, false, 0};
+    for (gint64 word = 0; word < MIN(record->bit_size / writer->pointer_bits, MOST_WORDS_COPIED);
+         word++)
+        cells_at(writer, &whole, word * writer->pointer_bits, cells);
+}
+
 static void store_at(struct call_writer *writer, const struct cell_set *sources,
                      const struct places *places, gint64 offset)
 {
     struct cell_set cells;
     cell_set_init(&cells);
-    if (!cells_at(writer, places, offset, &cells))
+    if (!cells_at(writer, places, offset, &cells)) {
+        add_members_in_reach(writer, places, &cells);
         cell_set_add(&cells, unnamed_memory(writer, places), NULL);
+    }
     flow_into_all(writer, sources, &cells);
 }
 
@@ -139,14 +163,6 @@ static void flow_between(struct call_writer *writer, const struct places *from,
     }
 }
 
-static bool has_function_member(const struct type_node *record)
-{
-    EACH_RECORD(const struct node_member, member, record->members, record->member_count)
-        if (holding_of(member->type) == HOLDS_FUNCTIONS)
-            return true;
-    return false;
-}
-
 /* C programs view one struct as another that starts alike. Optimised code needs none of this, since
  * there both variables describe the same value. */
 static void visit_cast(struct call_writer *writer, LLVMValueRef pointer, struct type_node *type)
@@ -193,7 +209,9 @@ static void visit_escape(struct call_writer *writer, LLVMValueRef pointer, struc
         pointee && pointee->shape == SHAPE_POINTER && holding_of(pointee) == HOLDS_ANYTHING;
     bool may_be_erased = is_erased || (ir_opcode(pointer) == LLVMGetElementPtr && !pointee &&
                                        !writer->scan->optimized);
-    if (!may_be_erased && (pointee || !is_pointer_variable(writer, pointer)))
+    bool is_slot =
+        pointee && pointee->shape == SHAPE_POINTER && holding_of(pointee) == HOLDS_FUNCTIONS;
+    if (!may_be_erased && !is_slot && (pointee || !is_pointer_variable(writer, pointer)))
         return;
     struct places places;
     struct cell_set cells;
@@ -202,7 +220,7 @@ static void visit_escape(struct call_writer *writer, LLVMValueRef pointer, struc
     cells_at(writer, &places, 0, &cells);
     for (guint i = 0; i < cells.count; i++) {
         add_flow(writer, ERASED_CELL, cells.cells[i]);
-        if (is_erased || cell_at(writer, cells.cells[i])->kind != CELL_MEMBER)
+        if (is_erased || (!is_slot && cell_at(writer, cells.cells[i])->kind != CELL_MEMBER))
             add_flow(writer, POOL_CELL, cells.cells[i]);
     }
 }
