@@ -21,6 +21,7 @@ from typing import Any
 from accuracy import command_of, compile_to
 
 Pair = tuple[str, str]
+OUTSIDE = ""
 WORKLOADS = Path(__file__).resolve().with_name("workloads")
 SYMBOL = r'[-\w.$]+|"[^"]*"'
 TYPE = r"void|ptr|i\d+|half|float|double|x86_fp80|fp128|\{[^}]*\}|<\d+ x \w+>|\[\d+ x \w+\]"
@@ -67,7 +68,7 @@ def traced_calls(entries: list[Any], options: argparse.Namespace, level: str, fo
     subprocess.run(f"{options.clang} -w -no-pie {options.link} {shlex.join(map(str, rest))} -lm", shell=True, check=True)
     subprocess.run(options.run, shell=True, cwd=folder, check=True, stdout=subprocess.DEVNULL,
                    env=os.environ | {"CALL_TRACE": str(folder / "trace"), "PROGRAM": str(program), "WORKLOADS": str(WORKLOADS)})
-    own = {name for _, _, name in code_symbols(*objects)}
+    own = {name for _, _, name in code_symbols(*objects)} - ({"main"} if options.library else set())
     names = defaultdict(list)
     for start, size, name in code_symbols(program):
         names[start, start + size] += [name] if name in own else []
@@ -78,7 +79,7 @@ def traced_calls(entries: list[Any], options: argparse.Namespace, level: str, fo
 
     ends = {(at(site - 1), at(callee)) for site, callee in struct.iter_unpack("QQ", (folder / "trace").read_bytes())
             if site <= at(site - 1)[1]}
-    return [{(a, b) for a in names[caller] for b in names[callee]} for caller, callee in ends if names[caller] and names[callee]]
+    return [{(a, b) for a in names[caller] or [OUTSIDE] for b in names[callee]} for caller, callee in ends if names[callee]]
 
 
 def score(modules: list[Path], run: list[set[Pair]], options: argparse.Namespace, folder: Path) -> str:
@@ -86,7 +87,8 @@ def score(modules: list[Path], run: list[set[Pair]], options: argparse.Namespace
         return json.loads(subprocess.check_output([options.build / "typelink", "--index", folder / "index", "--json", *arguments]))
 
     callees = {callee for call in run for _, callee in call}
-    entries = {caller for call in run for caller, _ in call} - callees
+    entries = {callee for call in run for caller, callee in call if caller == OUTSIDE}
+    run = [call for call in run if min(call)[0] != OUTSIDE]
     try:
         ask("add", *modules)
         rows = ask("sql", "SELECT DISTINCT caller_symbol, callee_symbol, kind FROM calls "
@@ -103,7 +105,7 @@ def score(modules: list[Path], run: list[set[Pair]], options: argparse.Namespace
         return f"share {share:.3f}"
     return (f"recall {sum(bool(call & listed) for call in through) / max(1, len(through)):.3f} of {len(through)}, share {share:.3f}, "
             f"{sum(not call & listed for call in run if call & direct)} direct calls missed, "
-            f"{len(dead & (callees | entries))} entered functions among {len(dead)} dead ones")
+            f"{len(dead & callees)} entered functions among {len(dead)} dead ones")
 
 
 def main() -> None:
@@ -111,7 +113,7 @@ def main() -> None:
     parser.add_argument("input", type=Path, help="compile_commands.json; or a list of modules, which gives the share alone")
     parser.add_argument("--run", default='"$PROGRAM"', help="the shell command that runs $PROGRAM, in a scratch folder")
     parser.add_argument("--link", default="", help="further sources and flags for the link")
-    parser.add_argument("--library", action="store_true", help="the functions that the run enters from outside are roots")
+    parser.add_argument("--library", action="store_true", help="main comes from --link, and what it calls counts as roots")
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--clang", default="clang-19")
     parser.add_argument("--opt", default="opt-22")
