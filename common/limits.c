@@ -18,6 +18,8 @@ static const struct {
     [LIMIT_IDLE_SECONDS] = {"TYPELINK_IDLE_SECONDS", "idle for longer than", "seconds", 3600},
     [LIMIT_JOBS] = {"TYPELINK_JOBS", "more workers than", "processes", 0},
     [LIMIT_CACHE_MB] = {"TYPELINK_CACHE_MB", "the cache is larger than", "MB", 1024},
+    [LIMIT_LIVE_SECONDS] = {"TYPELINK_LIVE_SECONDS", "a live link is idle for longer than",
+                            "seconds", 600},
 };
 
 static bool parse(const char *text, gint64 *value)

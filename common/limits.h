@@ -17,6 +17,7 @@ enum limit {
     LIMIT_IDLE_SECONDS,
     LIMIT_JOBS,
     LIMIT_CACHE_MB,
+    LIMIT_LIVE_SECONDS,
 };
 
 gint64 limit(enum limit which);

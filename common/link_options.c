@@ -30,16 +30,16 @@ struct link_options *link_options_new(void)
 {
     struct link_options *options = g_new0(struct link_options, 1);
     EACH_MEMBER(member)
-    if (member->kind == OPTION_LIST)
-        VALUE(GPtrArray *, options, member) = g_ptr_array_new_with_free_func(g_free);
+        if (member->kind == OPTION_LIST)
+            VALUE(GPtrArray *, options, member) = g_ptr_array_new_with_free_func(g_free);
     return options;
 }
 
 void link_options_free(struct link_options *options)
 {
     EACH_MEMBER(member)
-    if (member->kind == OPTION_LIST)
-        g_ptr_array_unref(VALUE(GPtrArray *, options, member));
+        if (member->kind == OPTION_LIST)
+            g_ptr_array_unref(VALUE(GPtrArray *, options, member));
     g_free(options->entry);
     g_free(options->output);
     g_free(options);
@@ -47,8 +47,7 @@ void link_options_free(struct link_options *options)
 
 void link_options_visit(const struct link_options *options, link_option_visitor visit, void *data)
 {
-    EACH_MEMBER(member)
-    {
+    EACH_MEMBER(member) {
         if (member->kind == OPTION_TEXT && VALUE(char *, options, member))
             visit(member->name, VALUE(char *, options, member), data);
         if (member->kind == OPTION_FLAG && VALUE(bool, options, member))
@@ -61,8 +60,7 @@ void link_options_visit(const struct link_options *options, link_option_visitor 
 
 void link_options_put(struct link_options *options, const char *name, const char *value)
 {
-    EACH_MEMBER(member)
-    {
+    EACH_MEMBER(member) {
         if (strcmp(member->name, name) != 0)
             continue;
         if (member->kind == OPTION_TEXT) {

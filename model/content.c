@@ -89,8 +89,8 @@ char *cache_find_sound(const char *folder, const char *key)
 }
 
 /* Nothing is synced: the checksum tells what a power cut has spoilt. */
-char *cache_store(const char *folder, const char *key, void (*fill)(void *owner, int fd),
-                  void *owner, GError **error)
+char *cache_store(const char *folder, const char *key,
+                  bool (*fill)(void *owner, int fd, GError **error), void *owner, GError **error)
 {
     g_autofree char *draft = g_strdup_printf("%s/%s-.XXXXXX", folder, key);
     g_mkdir_with_parents(folder, 0777);
@@ -99,8 +99,7 @@ char *cache_store(const char *folder, const char *key, void (*fill)(void *owner,
         fail_errno(error, ERROR_STORAGE, "cannot write in %s", folder);
         return NULL;
     }
-    fill(owner, fd);
-    g_autofree char *path = proper_path(folder, key, draft, error);
+    g_autofree char *path = fill(owner, fd, error) ? proper_path(folder, key, draft, error) : NULL;
     if (path &&
         (rename(draft, path) == 0 || fail_errno(error, ERROR_STORAGE, "cannot write %s", path)))
         return g_steal_pointer(&path);

@@ -30,8 +30,8 @@ char *cache_find_sound(const char *folder, const char *key);
 
 /* New: the path of the file that now holds what `fill` wrote. A failure may leave a draft for
  * cache_prune(). */
-char *cache_store(const char *folder, const char *key, void (*fill)(void *owner, int fd),
-                  void *owner, GError **error);
+char *cache_store(const char *folder, const char *key,
+                  bool (*fill)(void *owner, int fd, GError **error), void *owner, GError **error);
 
 /* Deletes the folder's files, but for those with one of `keys` or with a path in `held`. */
 void cache_prune(const char *folder, const GPtrArray *keys, const GPtrArray *held);

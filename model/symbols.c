@@ -221,7 +221,8 @@ void symbol_table_free(struct symbol_table *table)
 
 bool mention_is_final(const struct mention *mention)
 {
-    return !mention->discarded && mention_strength(mention) == STRENGTH_STRONG;
+    return !mention->discarded && mention_strength(mention) == STRENGTH_STRONG &&
+           !(mention->record->flags & SYMBOL_IN_ASSEMBLY);
 }
 
 bool symbol_is_duplicate(const struct symbol *symbol)

@@ -27,6 +27,8 @@ enum symbol_flag {
     SYMBOL_DEFINED = 1 << 0,
     SYMBOL_REFERENCED = 1 << 1, /* by something in its own module */
     SYMBOL_THREAD_LOCAL = 1 << 2,
+    SYMBOL_IN_ASSEMBLY = 1 << 3,       /* the module's assembly defines it */
+    SYMBOL_NAMED_BY_ASSEMBLY = 1 << 4, /* so its name must stay as it is */
 
     /* What the module does with a symbol that it declares, where the reader can see code. */
     SYMBOL_ONLY_ADDRESSED = 1 << 8, /* it is never called, loaded or stored by name */
@@ -107,7 +109,8 @@ const struct pack *mention_pack(const struct symbol_table *table, const struct m
 enum strength record_strength(const struct symbol_record *record);
 enum strength mention_strength(const struct mention *mention);
 
-/* Whether it is a strong definition that no comdat has discarded. Two of them fail the link. */
+/* Whether it is a strong definition that no comdat has discarded. Two of them fail the link.
+ * Assembly has its own ways to allow copies, so its definitions never are. */
 bool mention_is_final(const struct mention *mention);
 bool symbol_is_duplicate(const struct symbol *symbol);
 #endif

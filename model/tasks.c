@@ -72,14 +72,27 @@ static MESSAGE_SHAPE(global_reply, LIST_FIELD(global_reply, globals, global),
                      LIST_FIELD(global_reply, missed, record_home));
 const struct task global_task = {"global", &global_request_shape, &global_reply_shape};
 
-static MESSAGE_SHAPE(link_hint, FIELD(link_hint, hint), FIELD(link_hint, symbol));
+static MESSAGE_SHAPE(link_hint, FIELD(link_hint, hint), FIELD(link_hint, symbol),
+                     FIELD(link_hint, target), FIELD(link_hint, offset));
 static MESSAGE_SHAPE(link_part, FIELD(link_part, module.path), FIELD(link_part, module.bitcode),
                      FIELD(link_part, module.content), FIELD(link_part, run_key),
-                     LIST_FIELD(link_part, hints, link_hint));
+                     LIST_FIELD(link_part, hints, link_hint), FIELD(link_part, overrides));
 static MESSAGE_SHAPE(link_request, FIELD(link_request, whole), FIELD(link_request, idle),
                      FIELD(link_request, folder), FIELD(link_request, key),
-                     LIST_FIELD(link_request, parts, link_part));
+                     LIST_FIELD(link_request, parts, link_part),
+                     FIELD(link_request, manner.strip_debug),
+                     FIELD(link_request, manner.for_patching), FIELD(link_request, manner.is_slice),
+                     FIELD(link_request, manner.with_constructors),
+                     FIELD(link_request, manner.depth), FIELD(link_request, manner.internalize));
 const struct task link_task = {"link", &link_request_shape, &text_item_shape};
+
+static MESSAGE_SHAPE(patch_request, FIELD(patch_request, base), FIELD(patch_request, folder),
+                     FIELD(patch_request, key), FIELD(patch_request, strip_debug),
+                     LIST_FIELD(patch_request, order, text_item),
+                     LIST_FIELD(patch_request, parts, link_part),
+                     LIST_FIELD(patch_request, expected, text_item));
+static MESSAGE_SHAPE(patch_reply, FIELD(patch_reply, path), FIELD(patch_reply, obstacle));
+const struct task patch_task = {"patch", &patch_request_shape, &patch_reply_shape};
 
 static MESSAGE_SHAPE(flag_request, FIELD(flag_request, flag),
                      LIST_FIELD(flag_request, parts, link_part));

@@ -126,16 +126,29 @@ struct global_reply {
 };
 extern const struct task global_task;
 
-/* Modules are linked in groups, and a group cannot see the rest of the program. A hint tells it
- * about a symbol whose fate is decided outside; worker/link/anchor.h acts on them. */
+/* What a worker cannot see from the modules that it has. */
 enum hint {
+    /* A run cannot see the rest of the program; worker/link/anchor.h acts on these. */
     HINT_OFFER,      /* linked only on demand, and an earlier module asks for it */
-    HINT_PIN,        /* must stay, though an earlier copy that is linked only on demand wins */
+    HINT_PIN,        /* must stay, though an earlier module has it too */
     HINT_OVERRIDDEN, /* a later module replaces it, but what it refers to stays */
+    HINT_ROOT,       /* of a slice */
+    HINT_ASSEMBLED,  /* assembly names it, so a slice keeps it */
+
+    /* These change the module before it is linked; see worker/link/edit.h. */
+    HINT_REDIRECT,      /* it stands for `target` plus `offset`, or without one for that address */
+    HINT_ALIAS,         /* it gets the further name `target` */
+    HINT_RENAME,        /* a static that makes way for one that assembly names */
+    HINT_WEAKEN,        /* an earlier definition wins */
+    HINT_UNDEFINE,      /* a definition that LLVM's linker cannot see wins */
+    HINT_DROP_ASSEMBLY, /* no symbol: a slice needs none of the module's assembly */
 };
+#define FIRST_EDITING_HINT HINT_REDIRECT
+
 struct link_hint {
     enum hint hint;
-    const char *symbol;
+    const char *symbol, *target;
+    gint64 offset;
 };
 
 /* A module, or with `run_key` a run in the cache, for which the worker waits if it is unfinished.
@@ -143,7 +156,19 @@ struct link_hint {
 struct link_part {
     struct kept_module module;
     const char *run_key;
-    GArray *hints; /* struct link_hint */
+    GArray *hints;  /* struct link_hint */
+    bool overrides; /* its definitions replace those before it */
+};
+
+#define ANY_DEPTH G_MAXINT32
+
+/* What is made of the modules, beyond linking them. */
+struct link_manner {
+    bool strip_debug;
+    bool for_patching; /* the result says which module each part is from, and is no valid program */
+    bool is_slice, with_constructors;
+    gint32 depth; /* of a slice */
+    bool internalize;
 };
 
 /* Links into a file of the cache, and gives its path as a struct text_item. */
@@ -152,8 +177,27 @@ struct link_request {
     bool idle;  /* nobody waits for it */
     const char *folder, *key;
     GArray *parts; /* struct link_part */
+    struct link_manner manner;
 };
 extern const struct task link_task;
+
+/* Replaces modules in the program that the worker keeps, and writes that into a file of the cache.
+ */
+struct patch_request {
+    const char *base; /* a file linked `for_patching`, with which a new worker starts; else NULL */
+    const char *folder, *key;
+    bool strip_debug;
+    GArray *order; /* struct text_item: the paths of all the modules */
+    GArray *parts; /* struct link_part: those to replace */
+    GArray
+        *expected; /* struct text_item: symbols that must be defined afterwards, if they are used */
+};
+struct patch_reply {
+    const char *path;
+    const char
+        *obstacle; /* instead: why the program has to be linked anew. The worker is spoilt. */
+};
+extern const struct task patch_task;
 
 /* Gives each part's value of a module flag as a struct text_list; empty where it has none. */
 struct flag_request {

@@ -11,6 +11,7 @@
 #include "toolchain/object.h"
 #include "worker/dwarf/tasks.h"
 #include "worker/evaluate/global_task.h"
+#include "worker/link/patch.h"
 #include "worker/link/tasks.h"
 #include "worker/llvm/ir/context.h"
 #include "worker/llvm/tasks.h"
@@ -22,12 +23,19 @@ static bool run_any_scan(const void *request, GError **error)
 }
 
 static const struct task_handler handlers[] = {
-    {&scan_task, run_any_scan},       {&native_scan_task, run_native_scan},
-    {&unit_list_task, run_unit_list}, {&rescan_task, run_rescan},
-    {&verify_task, run_verify},       {&opcode_list_task, run_opcode_list},
-    {&census_task, run_census},       {&global_task, run_global},
-    {&link_task, run_link},           {&flag_task, run_flag},
-    {&rewrite_task, run_rewrite},     {0},
+    {&scan_task, run_any_scan},
+    {&native_scan_task, run_native_scan},
+    {&unit_list_task, run_unit_list},
+    {&rescan_task, run_rescan},
+    {&verify_task, run_verify},
+    {&opcode_list_task, run_opcode_list},
+    {&census_task, run_census},
+    {&global_task, run_global},
+    {&link_task, run_link},
+    {&flag_task, run_flag},
+    {&rewrite_task, run_rewrite},
+    {&patch_task, run_patch},
+    {0},
 };
 
 int main(int argc, char **argv)

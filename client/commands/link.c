@@ -11,11 +11,17 @@ static void print_link(const cJSON *result, const cJSON *params)
     int modules = json_int(result, "modules"), linked = json_int(result, "runs_linked");
     printf("linked %d module%s into %s", modules, plural(modules),
            short_path(json_text(result, "output")));
-    if (json_flag(result, "warm") && linked)
+    if (json_has(result, "patched"))
+        print(STYLE_DIM, " (%d replaced in place)", (int)json_int(result, "patched"));
+    else if (json_flag(result, "warm") && linked)
         print(STYLE_DIM, " (%d of %d runs redone)", linked, (int)json_int(result, "runs"));
     else if (json_flag(result, "warm"))
         print(STYLE_DIM, " (from the cache)");
     putchar('\n');
+    const cJSON *flag, *flags = json_get(result, "libraries");
+    cJSON_ArrayForEach(flag, flags)
+        print(STYLE_PLAIN, "%s %s%s", flag == flags->child ? "to build it, add:" : "",
+              flag->valuestring, flag->next ? "" : "\n");
     int instrumented = json_int(result, "instrumented");
     if (json_has(params, "instrument_entry"))
         printf("instrumented %d function%s\n", instrumented, plural(instrumented));

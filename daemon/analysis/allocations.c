@@ -20,9 +20,9 @@ void allocators_add(struct allocators *allocators, const GArray *functions)
             continue;
         allocators->has[function] = true;
         EACH_COPY(copy, graph, function)
-        EACH_EDGE(edge, graph, &graph->by_target, copy)
-            if (edge->is_returned && edge->kind != CALL_NONE)
-                g_array_append_val(queue, CALL_NODE(graph, edge->owner)->original);
+            EACH_EDGE(edge, graph, &graph->by_target, copy)
+                if (edge->is_returned && edge->kind != CALL_NONE)
+                    g_array_append_val(queue, CALL_NODE(graph, edge->owner)->original);
     }
 }
 

@@ -34,7 +34,7 @@ static char *source_name(const struct symbol_table *table, const struct symbol *
                          const struct mention *mention)
 {
     const struct symbol_record *record = mention->record;
-    if (!(record->flags & SYMBOL_DEFINED) ||
+    if (!(record->flags & SYMBOL_DEFINED) || record->flags & SYMBOL_IN_ASSEMBLY ||
         (record->kind != SYMBOL_VARIABLE && record->kind != SYMBOL_ALIAS))
         return NULL;
     const char *described = pack_text(mention_pack(table, mention), record->source_name);

@@ -165,7 +165,7 @@ static void add_flow(struct flow_state *state, guint32 from, guint32 to)
     if (from > ERASED_CELL)
         prepend(state, &CELL(state, from)->successors, to);
     EACH_LINK(content, state, CELL(state, from)->contents)
-    add_content(state, to, content);
+        add_content(state, to, content);
 }
 
 static void add_edge(struct flow_state *state, const struct flow_site *site, guint32 target,
@@ -190,8 +190,7 @@ static void add_target(struct flow_state *state, const struct flow_site *site, g
     if (!is_new(state, PAIR_TARGET, site->call, node))
         return;
     add_edge(state, site, node, via);
-    EACH_LINK(cell, state, g_array_index(state->calls, struct flow_call, site->call).cells)
-    {
+    EACH_LINK(cell, state, g_array_index(state->calls, struct flow_call, site->call).cells) {
         guint32 index = CELL(state, cell)->index;
         if (CELL(state, cell)->kind == CELL_SITE_ARGUMENT)
             add_flow(state, cell, cell_found(state, cell_key(CELL_PARAMETER, node, index)));
@@ -224,9 +223,9 @@ static void spread(struct flow_state *state)
             note_loss(state, cell == UNKNOWN_CELL ? MISPLACED : ERASED,
                       (content - FIRST_FUNCTION) / 2);
         EACH_LINK(successor, state, CELL(state, cell)->successors)
-        add_content(state, successor, content);
+            add_content(state, successor, content);
         EACH_LINK(site, state, CELL(state, cell)->sites)
-        meet_site(state, &g_array_index(state->sites, struct flow_site, site), content);
+            meet_site(state, &g_array_index(state->sites, struct flow_site, site), content);
     }
     g_array_set_size(state->pending, 0);
 }
@@ -396,7 +395,7 @@ static void join_lookalikes(struct flow_state *state)
     EACH(const struct cell_record, record, unwritten)
         EACH_LINK(cell, state,
                   GPOINTER_TO_UINT(g_hash_table_lookup(written, ID_KEY(record->shape))))
-    add_flow(state, cell, record->entity);
+            add_flow(state, cell, record->entity);
 }
 
 static void load_modules(struct flow_state *state)
@@ -475,8 +474,7 @@ void flow_state_free(struct flow_state *state)
 bool cell_functions(const struct flow_state *state, guint32 cell, GArray *nodes)
 {
     bool is_open = false;
-    EACH_LINK(content, state, CELL(state, cell)->contents)
-    {
+    EACH_LINK(content, state, CELL(state, cell)->contents) {
         is_open |= content < FIRST_FUNCTION && (content & ~DECLARED) != ERASED_CELL;
         if (content >= FIRST_FUNCTION)
             g_array_append_vals(nodes, &(guint32){(content - FIRST_FUNCTION) / 2}, 1);
@@ -492,9 +490,9 @@ GHashTable *cell_copies(const struct flow_state *state, guint32 cell)
         if (!g_hash_table_add(copies, GUINT_TO_POINTER(g_array_index(queue, guint32, i))))
             continue;
         EACH_LINK(next, state, CELL(state, g_array_index(queue, guint32, i))->successors)
-        if (next > ERASED_CELL && CELL(state, next)->kind != CELL_MEMBER &&
-            CELL(state, next)->holding != HOLDS_ANYTHING)
-            g_array_append_val(queue, next);
+            if (next > ERASED_CELL && CELL(state, next)->kind != CELL_MEMBER &&
+                CELL(state, next)->holding != HOLDS_ANYTHING)
+                g_array_append_val(queue, next);
     }
     return copies;
 }

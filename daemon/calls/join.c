@@ -22,8 +22,7 @@ static void add_nodes(struct call_graph *graph, struct call_module *module, GArr
     guint32 count = module->pack.sections[CALLS_ENTITIES].count;
     module->nodes = g_new(guint32, count + 1);
     module->is_unused = g_new0(bool, count + 1);
-    EACH_ENTITY(entity, module)
-    {
+    EACH_ENTITY(entity, module) {
         const char *symbol = pack_text(&module->pack, entity->symbol) ?: "(unnamed)";
         bool is_shared = !(entity->flags & (ENTITY_LOCAL | ENTITY_INLINED));
         guint32 number = is_shared ? shared_node(graph, symbol) : NO_NODE;
@@ -54,8 +53,7 @@ static void drop_losers_in(struct call_module *module, guint position,
                            const struct call_graph *graph, const GArray *definitions,
                            const struct symbol_table *table, bool has_several_links)
 {
-    EACH_ENTITY(entity, module)
-    {
+    EACH_ENTITY(entity, module) {
         guint32 node = module->nodes[position_of(module, entity)];
         const struct symbol *symbol =
             entity->flags & ENTITY_DEFINED && g_array_index(definitions, guint32, node) > 1
@@ -84,9 +82,9 @@ static void drop_losers(struct call_graph *graph, struct catalog *catalog,
     EACH(struct call_module, module, graph->modules) {
         bool is_rival = false;
         EACH_ENTITY(entity, module)
-        is_rival |=
-            entity->flags & ENTITY_DEFINED &&
-            g_array_index(definitions, guint32, module->nodes[position_of(module, entity)]) > 1;
+            is_rival |=
+                entity->flags & ENTITY_DEFINED &&
+                g_array_index(definitions, guint32, module->nodes[position_of(module, entity)]) > 1;
         if (is_rival) {
             g_array_append_vals(rivals, &(struct module){.id = module->id}, 1);
             g_ptr_array_add(own, module);
@@ -102,8 +100,7 @@ static void drop_losers(struct call_graph *graph, struct catalog *catalog,
 static void describe_nodes(struct call_graph *graph, guint position)
 {
     const struct call_module *module = CALL_MODULE(graph, position);
-    EACH_ENTITY(entity, module)
-    {
+    EACH_ENTITY(entity, module) {
         guint32 own = position_of(module, entity);
         struct call_node *node = CALL_NODE(graph, module->nodes[own]);
         node->flags |= entity->flags & (ENTITY_STARTUP | ENTITY_KEPT | ENTITY_ALLOCATES);

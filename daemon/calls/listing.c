@@ -65,10 +65,10 @@ static void add_calls_of(struct catalog *catalog, guint32 function, enum call_di
     const struct call_graph *graph = catalog->calls;
     guint first = calls->len;
     EACH_COPY(copy, graph, function)
-    EACH_EDGE(edge, graph, direction == TOWARDS_CALLERS ? &graph->by_target : &graph->by_author,
-              copy)
-        if (edge->kind <= last_kind)
-            add_call(catalog, edge, calls);
+        EACH_EDGE(edge, graph, direction == TOWARDS_CALLERS ? &graph->by_target : &graph->by_author,
+                  copy)
+            if (edge->kind <= last_kind)
+                add_call(catalog, edge, calls);
     normalize_from(catalog, calls, first);
 }
 
@@ -151,13 +151,13 @@ static guint32 *distances_to(const struct call_graph *graph, const GArray *goals
     for (guint i = 0; i < queue->len; i++) {
         guint32 function = g_array_index(queue, guint32, i);
         EACH_COPY(copy, graph, function)
-        EACH_EDGE(edge, graph, &graph->by_target, copy) {
-            guint32 caller = original_of(graph, edge->author);
-            if (edge->kind > last_kind || distances[caller])
-                continue;
-            distances[caller] = distances[function] + 1;
-            g_array_append_val(queue, caller);
-        }
+            EACH_EDGE(edge, graph, &graph->by_target, copy) {
+                guint32 caller = original_of(graph, edge->author);
+                if (edge->kind > last_kind || distances[caller])
+                    continue;
+                distances[caller] = distances[function] + 1;
+                g_array_append_val(queue, caller);
+            }
     }
     return distances;
 }

@@ -30,7 +30,8 @@ static char *link_in_worker(const struct build *build, const char *key, GArray *
                                    .idle = build->priority == PRIORITY_IDLE,
                                    .folder = build->plan->folder,
                                    .key = key,
-                                   .parts = parts};
+                                   .parts = parts,
+                                   .manner = build->plan->manner};
     struct text_item path;
     g_autoptr(message) owner =
         worker_call(process, &link_task, &request, &path, WORKER_UNLIMITED, job, error);
@@ -111,6 +112,8 @@ static char *join_runs(struct build *build)
     g_autoptr(GArray) parts = ARRAY_OF(struct link_part);
     EACH(const struct run, run, build->plan->runs)
         g_array_append_vals(parts, &(struct link_part){.run_key = run->key}, 1);
+    for (guint i = build->plan->modules->len; i < build->plan->parts->len; i++)
+        g_array_append_vals(parts, plan_part(build->plan, i), 1);
     GError *error = NULL;
     char *path = link_in_worker(build, build->plan->key, parts,
                                 &(struct job){is_join_abandoned, pass_progress_on, build}, &error);

@@ -4,8 +4,10 @@
 
 #include "common/error.h"
 #include "common/task/call.h"
+#include "daemon/link/hints.h"
 #include "model/name.h"
 #include "model/tasks.h"
+#include "toolchain/arguments.h"
 
 enum { MOST_NAMED_MODULES = 3 };
 
@@ -14,49 +16,97 @@ enum { MOST_NAMED_MODULES = 3 };
 static guint list_values(GString *text, const struct plan *plan, const char *const *values)
 {
     g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint first = 0; first < plan->modules->len; first++) {
+    for (guint first = 0; first < plan->parts->len; first++) {
         if (!*values[first] || !g_hash_table_add(listed, (char *)values[first]))
             continue;
         g_string_append_printf(text, "\n  %s", values[first]);
         guint count = 0;
-        for (guint i = first; i < plan->modules->len; i++)
+        for (guint i = first; i < plan->parts->len; i++)
             if (strcmp(values[i], values[first]) == 0 && count++ < MOST_NAMED_MODULES)
                 g_string_append_printf(text, "%s %s", count == 1 ? " in" : ",",
-                                       plan_module(plan, i)->path);
+                                       plan_part(plan, i)->module.path);
         if (count > MOST_NAMED_MODULES)
             g_string_append_printf(text, " and %u more", count - MOST_NAMED_MODULES);
     }
     return g_hash_table_size(listed);
 }
 
-/* New: the triple without its vendor, and without the version of an Apple system. */
-static char *essential_triple(const char *triple)
+/* New: the processor of a triple, whichever its version and instruction set. */
+static char *processor_of(const char *triple)
 {
-    g_auto(GStrv) parts = g_strsplit(triple, "-", 3);
-    if (g_strv_length(parts) < 3 || strcmp(parts[1], "linux") == 0)
-        return g_strdup(triple);
-    if (strcmp(parts[1], "apple") == 0)
-        parts[2][strcspn(parts[2], "0123456789")] = '\0';
-    return g_strconcat(parts[0], "-", parts[2], NULL);
+    g_autofree char *name = g_strndup(triple, strcspn(triple, "-"));
+    const char *const families[][2] = {
+        {"aarch64", "aarch64"},  {"arm64", "aarch64"},  {"arm64e", "aarch64"},
+        {"arm64_32", "aarch64"}, {"arm*eb*", "armeb"},  {"thumb*eb*", "armeb"},
+        {"arm*", "arm"},         {"thumb*", "arm"},     {"i[3-9]86", "i386"},
+        {"amd64", "x86_64"},     {"x86_64h", "x86_64"}, {"ppc64le", "powerpc64le"},
+        {"ppc64", "powerpc64"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
+        if (word_matches(name, PATTERNS(families[i][0])))
+            return g_strdup(families[i][1]);
+    return g_steal_pointer(&name);
+}
+
+/* New: the byte order and the size of a pointer. */
+static char *essential_layout(const char *layout)
+{
+    const char *pointer = strstr(layout, "p:") ?: strstr(layout, "p0:");
+    return g_strdup_printf("%d %ld", *layout == 'E',
+                           pointer ? strtol(strchr(pointer, ':') + 1, NULL, 10) : 64);
+}
+
+static bool check_alike(const struct plan *plan, size_t member, char *(*essence)(const char *),
+                        const char *what, GError **error)
+{
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    g_autoptr(GHashTable) kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < plan->parts->len; i++) {
+        const struct module *module =
+            i < plan->modules->len
+                ? plan_module(plan, i)
+                : &g_array_index(plan->overrides, struct override, i - plan->modules->len).module;
+        char *value = G_STRUCT_MEMBER(char *, module, member);
+        g_ptr_array_add(values, value ? value : "");
+        if (value && *value)
+            g_hash_table_add(kinds, essence(value));
+    }
+    if (g_hash_table_size(kinds) < 2)
+        return true;
+    g_autoptr(GString) text = g_string_new(NULL);
+    list_values(text, plan, (const char *const *)values->pdata);
+    return fail(error, ERROR_LINK,
+                "the modules have different %s:%s\nCompile them for one target, or keep them apart "
+                "with 'typelink program set'",
+                what, text->str);
 }
 
 static bool check_targets(const struct plan *plan, GError **error)
 {
-    g_autoptr(GPtrArray) triples = g_ptr_array_new(), layouts = g_ptr_array_new();
-    g_autoptr(GHashTable) targets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    EACH(const struct module, module, plan->modules) {
-        g_ptr_array_add(triples, (char *)(module->triple ? module->triple : ""));
-        g_ptr_array_add(layouts, (char *)(module->data_layout ? module->data_layout : ""));
-        if (module->triple && *module->triple)
-            g_hash_table_add(targets, essential_triple(module->triple));
+    return check_alike(plan, offsetof(struct module, triple), processor_of, "target triples",
+                       error) &&
+           check_alike(plan, offsetof(struct module, data_layout), essential_layout, "data layouts",
+                       error);
+}
+
+/* The linked program has one file of assembly, in which a name has one meaning. */
+static bool check_assembly(const struct plan *plan, GError **error)
+{
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH(const struct symbol, symbol, plan->symbols->symbols) {
+        if (symbol->first->record->linkage != LINKAGE_INTERNAL || !is_named_by_assembly(symbol))
+            continue;
+        const struct symbol *rival = g_hash_table_lookup(named, symbol->name)
+                                         ?: symbol_table_find(plan->symbols, symbol->name);
+        if (rival)
+            return fail(error, ERROR_LINK,
+                        "assembly in %s names its static '%s', and %s has another symbol of that "
+                        "name; rename one of them",
+                        plan_module(plan, symbol->first->module)->path, symbol->name,
+                        plan_module(plan, rival->winner->module)->path);
+        g_hash_table_insert(named, (char *)symbol->name, (gpointer)symbol);
     }
-    bool mixed = g_hash_table_size(targets) > 1;
-    g_autoptr(GString) text = g_string_new(NULL);
-    return list_values(text, plan, (const char *const *)(mixed ? triples : layouts)->pdata) < 2 ||
-           fail(error, ERROR_LINK,
-                "the modules have different %s:%s\nCompile them for one target, or keep them apart "
-                "with 'typelink program set'",
-                mixed ? "target triples" : "data layouts", text->str);
+    return true;
 }
 
 static void duplicate_clear(void *element)
@@ -77,7 +127,7 @@ static GArray *find_duplicates(const struct plan *plan, const char *refused)
     GArray *duplicates = ARRAY_OF(struct duplicate);
     g_array_set_clear_func(duplicates, duplicate_clear);
     EACH(const struct symbol, symbol, plan->symbols->symbols) {
-        if (!symbol_is_duplicate(symbol) &&
+        if ((!symbol_is_duplicate(symbol) || plan->options->allows_duplicates) &&
             !(symbol->first->next && g_strcmp0(symbol->name, refused) == 0))
             continue;
         struct duplicate found = {g_strdup(symbol->name), g_ptr_array_new_with_free_func(g_free)};
@@ -118,9 +168,10 @@ bool causes_check(const struct plan *plan, GArray **duplicates, GError **error)
         return fail(
             error, ERROR_LINK,
             "all the modules are native, and only bitcode can be linked; build with 'typelink cc'");
-    if (!plan->modules->len)
+    if (!plan->parts->len)
         return fail(error, ERROR_LINK, "there are no modules to link; see 'typelink add --help'");
-    return check_targets(plan, error) && check_duplicates(plan, NULL, duplicates, error);
+    return check_targets(plan, error) && check_duplicates(plan, NULL, duplicates, error) &&
+           check_assembly(plan, error);
 }
 
 static bool check_flag(const struct plan *plan, const char *flag, const struct job *job,

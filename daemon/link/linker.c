@@ -11,11 +11,12 @@
 #include "common/limits.h"
 #include "daemon/link/build.h"
 #include "daemon/link/causes.h"
+#include "daemon/link/older.h"
 #include "daemon/link/quiet.h"
+#include "daemon/link/slice.h"
 #include "store/bitcode.h"
 #include "store/folder.h"
 #include "store/program.h"
-#include "toolchain/object.h"
 
 /* How much bitcode, over all programs, the daemon links without being asked. */
 #define BACKGROUND_SIZE (128 * MEGABYTE)
@@ -23,6 +24,11 @@
 
 struct failure {
     char *key, *message;
+};
+
+struct resting_link {
+    struct live_link *live;
+    gint64 since;
 };
 
 struct linker {
@@ -35,6 +41,7 @@ struct linker {
     const char *idle_folder; /* that of the background link, or NULL */
     GHashTable *failures;    /* the last struct failure, by folder */
     GPtrArray *held;         /* the path of each struct linked */
+    GHashTable *resting;     /* by folder, each struct resting_link that no request is using */
 };
 
 /* One try to have one program linked. */
@@ -44,8 +51,9 @@ struct attempt {
     const struct job *job;
     struct plan *plan;
     char *path; /* of the linked program, once there is one */
-    guint runs_linked;
+    struct live_outcome outcome;
     GArray *duplicates;
+    const struct link_wish *wish;
 };
 
 static void failure_free(void *value)
@@ -61,6 +69,7 @@ static void attempt_clear(struct attempt *attempt)
     g_clear_pointer(&attempt->plan, plan_free);
     g_clear_pointer(&attempt->duplicates, g_array_unref);
     g_free(attempt->path);
+    g_free(attempt->outcome.obstacle);
 }
 
 static void prune(struct linker *linker, const char *folder, const GPtrArray *keys,
@@ -79,19 +88,19 @@ static void prune_to_plan(const struct attempt *attempt)
 }
 
 /* Finds the program linked, or else makes a complete plan. */
-static bool prepare(struct attempt *attempt, const char *program, GError **error)
+static bool prepare(struct attempt *attempt, GError **error)
 {
     struct store *store = attempt->linker->store;
-    struct db *db = store_read_begin(store, error);
-    if (!db)
+    const struct link_wish *wish = attempt->wish;
+    g_autoptr(catalog) view = catalog_open(store, wish->program, error);
+    struct plan *plan = attempt->plan =
+        view ? plan_new(view->db, store_folder(store), wish, error) : NULL;
+    if (!plan || (wish->roots && wish->roots->len && !plan_slice(plan, view, wish, error)))
         return false;
-    struct plan *plan = attempt->plan = plan_new(db, store_folder(store), program, error);
-    if (plan)
+    if (!wish->llvm && !plan->manner.for_patching)
         attempt->path = (attempt->priority == PRIORITY_IDLE ? cache_find : cache_find_sound)(
             plan->folder, plan->key);
-    bool prepared = plan && (attempt->path || plan_complete(plan, db, error));
-    store_read_end(store, db);
-    return prepared;
+    return attempt->path || plan_complete(plan, view->db, error);
 }
 
 static void note_outcome(const struct attempt *attempt, const GError *error)
@@ -108,6 +117,53 @@ static void note_outcome(const struct attempt *attempt, const GError *error)
     uv_mutex_unlock(&linker->lock);
 }
 
+static void resting_free(gpointer resting)
+{
+    g_clear_pointer(&((struct resting_link *)resting)->live, live_free);
+    g_free(resting);
+}
+
+static char *update_live(struct attempt *attempt, GError **error)
+{
+    struct linker *linker = attempt->linker;
+    uv_mutex_lock(&linker->lock);
+    struct resting_link *found = g_hash_table_lookup(linker->resting, attempt->plan->folder);
+    struct live_link *live = found ? g_steal_pointer(&found->live) : live_new();
+    g_hash_table_remove(linker->resting, attempt->plan->folder);
+    uv_mutex_unlock(&linker->lock);
+    char *path = live_update(live, attempt->plan, attempt->job, &attempt->outcome, error);
+    struct resting_link resting = {live, g_get_monotonic_time()};
+    uv_mutex_lock(&linker->lock);
+    g_hash_table_insert(linker->resting, g_strdup(attempt->plan->folder),
+                        g_memdup2(&resting, sizeof resting));
+    uv_mutex_unlock(&linker->lock);
+    return path;
+}
+
+static gboolean has_rested_enough(G_GNUC_UNUSED gpointer folder, gpointer resting,
+                                  G_GNUC_UNUSED gpointer unused)
+{
+    return g_get_monotonic_time() - ((struct resting_link *)resting)->since >
+           limit(LIMIT_LIVE_SECONDS) * G_USEC_PER_SEC;
+}
+
+void linker_rest(struct linker *linker)
+{
+    uv_mutex_lock(&linker->lock);
+    g_hash_table_foreach_remove(linker->resting, has_rested_enough, NULL);
+    uv_mutex_unlock(&linker->lock);
+}
+
+static char *make_program(struct attempt *attempt, GError **error)
+{
+    if (attempt->wish->llvm)
+        return link_with_older(attempt->plan, attempt->wish->llvm, attempt->wish->as_text, error);
+    if (attempt->plan->manner.for_patching)
+        return update_live(attempt, error);
+    return build_program(attempt->plan, attempt->priority, attempt->job,
+                         &attempt->outcome.runs_linked, error);
+}
+
 static bool carry_out(struct attempt *attempt, GError **error)
 {
     const struct plan *plan = attempt->plan;
@@ -115,8 +171,7 @@ static bool carry_out(struct attempt *attempt, GError **error)
     prune_to_plan(attempt);
     if (causes_check(plan, &attempt->duplicates, &cause) &&
         folder_check_writable(plan->index, &cause)) {
-        attempt->path =
-            build_program(plan, attempt->priority, attempt->job, &attempt->runs_linked, &cause);
+        attempt->path = make_program(attempt, &cause);
         if (cause) {
             causes_explain(plan, attempt->job, &attempt->duplicates, &cause);
             prune_to_plan(attempt);
@@ -154,9 +209,10 @@ static void set_idle_folder(struct linker *linker, const char *folder)
 static void tend_program(struct linker *linker, const char *program, gint64 *allowance,
                          const struct job *job)
 {
-    struct attempt attempt = {linker, PRIORITY_IDLE, .job = job};
+    struct attempt attempt = {linker, PRIORITY_IDLE, .job = job,
+                              .wish = &(struct link_wish){.program = program}};
     store_pin(linker->store);
-    if (prepare(&attempt, program, NULL) && !attempt.path) {
+    if (prepare(&attempt, NULL) && !attempt.path) {
         if (attempt.plan->modules->len && attempt.plan->size <= *allowance &&
             !has_failed(linker, attempt.plan)) {
             set_idle_folder(linker, attempt.plan->folder);
@@ -196,9 +252,11 @@ static void tend(void *owner, const struct job *job)
     g_autoptr(GPtrArray) orphans = cache_folders(index), no_keys = g_ptr_array_new();
     gint64 allowance = BACKGROUND_SIZE;
     for (guint i = 0, at; i < programs->len && job_continues(job, NULL); i++) {
-        g_autofree char *folder = cache_folder(index, programs->pdata[i]);
-        if (g_ptr_array_find_with_equal_func(orphans, folder, g_str_equal, &at))
-            g_ptr_array_remove_index_fast(orphans, at);
+        for (int variant = 0; variant < VARIANTS; variant++) {
+            g_autofree char *folder = variant_folder(index, programs->pdata[i], variant);
+            if (g_ptr_array_find_with_equal_func(orphans, folder, g_str_equal, &at))
+                g_ptr_array_remove_index_fast(orphans, at);
+        }
         tend_program(linker, programs->pdata[i], &allowance, job);
     }
     EACH_POINTER(const char, folder, orphans)
@@ -212,6 +270,7 @@ struct linker *linker_new(struct store *store)
     linker->claimed = g_hash_table_new(g_str_hash, g_str_equal);
     linker->failures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, failure_free);
     linker->held = g_ptr_array_new();
+    linker->resting = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, resting_free);
     uv_mutex_init(&linker->lock);
     uv_cond_init(&linker->vacated);
     linker->quiet = quiet_new(tend, linker);
@@ -224,6 +283,7 @@ void linker_free(struct linker *linker)
     uv_cond_destroy(&linker->vacated);
     uv_mutex_destroy(&linker->lock);
     g_ptr_array_unref(linker->held);
+    g_hash_table_unref(linker->resting);
     g_hash_table_unref(linker->failures);
     g_hash_table_unref(linker->claimed);
     g_free(linker);
@@ -245,7 +305,8 @@ static enum link_state state_of(struct linker *linker, const char *program, char
     struct db *db = store_read_begin(linker->store, NULL);
     if (!db)
         return LINK_NONE;
-    g_autoptr(plan) now = plan_new(db, store_folder(linker->store), program, NULL);
+    g_autoptr(plan) now =
+        plan_new(db, store_folder(linker->store), &(struct link_wish){.program = program}, NULL);
     store_read_end(linker->store, db);
     if (!now || !now->modules->len)
         return LINK_NONE;
@@ -311,34 +372,18 @@ static void vacate(struct linker *linker, const char *folder, const struct linke
     uv_mutex_unlock(&linker->lock);
 }
 
-static GPtrArray *native_files(const struct plan *plan)
-{
-    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
-    EACH_POINTER(const char, path, plan->native) {
-        g_autofree char *file = input_file(path);
-        if (g_hash_table_contains(listed, file))
-            continue;
-        g_hash_table_add(listed, file);
-        g_ptr_array_add(files, g_steal_pointer(&file));
-    }
-    return files;
-}
-
-static struct linked *link_claimed(struct linker *linker, const char *program,
+static struct linked *link_claimed(struct linker *linker, const struct link_wish *wish,
                                    const struct job *job, GArray **duplicates, GError **error)
 {
-    struct attempt attempt = {linker, PRIORITY_NORMAL, .job = job};
+    struct attempt attempt = {linker, PRIORITY_NORMAL, .job = job, .outcome.patched = UNKNOWN,
+                              .wish = wish};
     struct linked *result = NULL;
     store_pin(linker->store);
-    if (prepare(&attempt, program, error) && (attempt.path || carry_out(&attempt, error))) {
+    if (prepare(&attempt, error) && (attempt.path || carry_out(&attempt, error))) {
         result = g_new(struct linked, 1);
-        *result = (struct linked){g_steal_pointer(&attempt.path),
-                                  attempt.plan->modules->len,
-                                  attempt.plan->runs->len,
-                                  attempt.runs_linked,
-                                  linker,
-                                  native_files(attempt.plan)};
+        *result = (struct linked){g_steal_pointer(&attempt.path), g_steal_pointer(&attempt.plan),
+                                  attempt.outcome, linker};
+        attempt.outcome.obstacle = NULL;
     }
     store_unpin(linker->store);
     if (duplicates)
@@ -347,14 +392,15 @@ static struct linked *link_claimed(struct linker *linker, const char *program,
     return result;
 }
 
-struct linked *linker_acquire(struct linker *linker, const char *program, const struct job *job,
-                              GArray **duplicates, GError **error)
+struct linked *linker_acquire(struct linker *linker, const struct link_wish *wish,
+                              const struct job *job, GArray **duplicates, GError **error)
 {
-    g_autofree char *folder = cache_folder(store_folder(linker->store), program);
+    g_autofree char *folder =
+        variant_folder(store_folder(linker->store), wish->program, wish_variant(wish));
     struct linked *result = NULL;
     quiet_disturb_begin(linker->quiet);
     if (claim(linker, folder, job, error)) {
-        result = link_claimed(linker, program, job, duplicates, error);
+        result = link_claimed(linker, wish, job, duplicates, error);
         vacate(linker, folder, result);
     }
     quiet_disturb_end(linker->quiet, false);
@@ -367,6 +413,7 @@ void linked_release(struct linked *linked)
     g_ptr_array_remove_fast(linked->linker->held, linked->path);
     uv_mutex_unlock(&linked->linker->lock);
     g_free(linked->path);
-    g_ptr_array_unref(linked->native);
+    g_free(linked->outcome.obstacle);
+    plan_free(linked->plan);
     g_free(linked);
 }

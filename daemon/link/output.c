@@ -38,7 +38,7 @@ bool output_write(const struct output *output, const struct linked *program, con
 {
     bool as_text = g_str_has_suffix(output->path, ".ll");
     *written = (struct rewrite_reply){0};
-    if (!as_text && !output->strip_debug && !output->hook)
+    if (output->is_final || (!as_text && !output->strip_debug && !output->hook))
         return copy(program->path, output->path, error);
 
     /* The worker writes to a file without a name, so killing it leaves nothing behind. */

@@ -6,6 +6,7 @@
 
 struct output {
     const char *path; /* text IR when it ends in .ll */
+    bool is_final;    /* the linked file has that form already */
     bool strip_debug;
     const char *hook; /* NULL for no instrumentation */
     GArray *targets;  /* struct hook_target; NULL for every function */

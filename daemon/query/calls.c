@@ -183,7 +183,7 @@ static bool add_root(struct request *request, const char *text, GArray *roots, G
     g_autoptr(GArray) functions = select_functions(request, text, error);
     EACH_RECORD(const guint32, function, functions ? functions->data : NULL, functions->len)
         EACH_COPY(copy, graph, *function)
-    g_array_append_val(roots, copy);
+            g_array_append_val(roots, copy);
     return functions;
 }
 

@@ -83,14 +83,15 @@ static bool verify_program(struct request *request, struct worker *worker, cJSON
                            GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    g_autoptr(linked) program = linker_acquire(request->services->linker, request_program(request),
-                                               &request->job, NULL, &failure);
+    g_autoptr(linked) program = linker_acquire(
+        request->services->linker, &(struct link_wish){.program = request_program(request)},
+        &request->job, NULL, &failure);
     if (!program && error_code(failure) != ERROR_LINK) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
     cJSON *list = json_put_array(result, "problems");
-    json_put_int(result, "modules", program ? program->modules : 0);
+    json_put_int(result, "modules", program ? program->plan->modules->len : 0);
     if (program)
         return verify_file(request, worker, program->path, NULL, list, error);
     put_problem(list, NULL,

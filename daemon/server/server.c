@@ -90,6 +90,7 @@ static void on_tick(uv_timer_t *timer)
         server_stop(server, STOP_NOW);
     ingest_rest(server->services.ingest);
     call_graphs_rest(false);
+    linker_rest(server->services.linker);
 }
 
 static void on_signal(uv_signal_t *signal, G_GNUC_UNUSED int number)

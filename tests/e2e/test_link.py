@@ -41,7 +41,7 @@ def test_the_output_runs_and_a_second_link_only_copies(project):
     project.stop()
     assert project("link", "-o", "again.bc")["warm"]
     assert (project.folder / "again.bc").read_bytes() == (project.folder / "out é.bc").read_bytes()
-    assert len(cached(project)) == 1
+    assert len(cached(project)) == 2, "the program, and the stripped one"
 
 
 def test_a_change_redoes_only_nearby_runs_and_the_cache_stays_flat(project):

@@ -1,87 +1,62 @@
 #include "worker/link/anchor.h"
 
-#include <string.h>
-
 #include "common/each.h"
-#include "model/tasks.h"
-#include "worker/llvm/ir/walk.h"
+#include "worker/link/symbols.h"
 
-#define OFFERS "typelink.offers"
-#define PINS "typelink.pins"
+static const char *const anchor_names[FIRST_EDITING_HINT] = {
+    [HINT_OFFER] = ANCHOR_PREFIX "offers",
+    [HINT_PIN] = ANCHOR_PREFIX "pins",
+    [HINT_ROOT] = ANCHOR_PREFIX "roots",
+    [HINT_ASSEMBLED] = ANCHOR_PREFIX "assembled",
+};
 
-/* Adds the symbols among the operands of `user`, and inside those that are constants. */
-static void collect_operands(LLVMValueRef user, GHashTable *seen, GPtrArray *symbols)
+static void pin_references(LLVMValueRef symbol, GPtrArray *pins)
 {
-    for (int i = 0, count = LLVMGetNumOperands(user); i < count; i++) {
-        LLVMValueRef operand = LLVMGetOperand(user, i);
-        if (!operand || !LLVMIsAConstant(operand) || !g_hash_table_add(seen, operand))
-            continue;
-        if (!LLVMIsAGlobalValue(operand))
-            collect_operands(operand, seen, symbols);
-        else if (!g_str_has_prefix(ir_name(operand), "llvm."))
-            g_ptr_array_add(symbols, operand);
-    }
+    g_autoptr(GPtrArray) references = g_ptr_array_new();
+    symbol_references(symbol, references);
+    EACH_POINTER(struct LLVMOpaqueValue, reference, references)
+        if (!g_str_has_prefix(ir_name(reference), "llvm."))
+            g_ptr_array_add(pins, reference);
 }
 
-static void collect_references(LLVMValueRef symbol, GPtrArray *symbols)
+void anchors_add(LLVMModuleRef module, const GArray *hints, bool in_run)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    collect_operands(symbol, seen, symbols);
-    if (LLVMIsAFunction(symbol))
-        EACH_INSTRUCTION(instruction, symbol)
-            collect_operands(instruction, seen, symbols);
-}
-
-static bool is_linked_on_demand(LLVMValueRef symbol)
-{
-    LLVMLinkage linkage = LLVMGetLinkage(symbol);
-    return linkage == LLVMLinkOnceAnyLinkage || linkage == LLVMLinkOnceODRLinkage ||
-           linkage == LLVMAvailableExternallyLinkage;
-}
-
-static void anchor(LLVMModuleRef module, const char *name, GPtrArray *symbols)
-{
-    if (!symbols->len)
-        return;
-    LLVMTypeRef pointer = LLVMPointerTypeInContext(LLVMGetModuleContext(module), 0);
-    for (guint i = 0; i < symbols->len; i++)
-        symbols->pdata[i] = LLVMConstPointerCast(symbols->pdata[i], pointer);
-    LLVMValueRef list = LLVMConstArray2(pointer, (LLVMValueRef *)symbols->pdata, symbols->len);
-    LLVMValueRef global = LLVMAddGlobal(module, LLVMTypeOf(list), name);
-    LLVMSetLinkage(global, LLVMAppendingLinkage);
-    LLVMSetInitializer(global, list);
-}
-
-void anchors_add(LLVMModuleRef module, const GArray *hints)
-{
-    g_autoptr(GPtrArray) offers = g_ptr_array_new(), pins = g_ptr_array_new();
+    GPtrArray *anchored[FIRST_EDITING_HINT];
+    for (int i = 0; i < FIRST_EDITING_HINT; i++)
+        anchored[i] = g_ptr_array_new();
+    const GPtrArray *offers = anchored[HINT_OFFER];
     EACH(const struct link_hint, hint, hints) {
-        LLVMValueRef symbol = ir_symbol_named(module, hint->symbol);
+        bool applies = hint->hint < FIRST_EDITING_HINT && (in_run || hint->hint >= HINT_ROOT);
+        LLVMValueRef symbol = applies ? ir_symbol_named(module, hint->symbol) : NULL;
         if (!symbol)
             continue;
         bool offered = offers->len && offers->pdata[offers->len - 1] == symbol;
         if (hint->hint != HINT_OVERRIDDEN)
-            g_ptr_array_add(hint->hint == HINT_OFFER ? offers : pins, symbol);
-        else if (!is_linked_on_demand(symbol) || offered || LLVMGetFirstUse(symbol))
-            collect_references(symbol, pins);
+            g_ptr_array_add(anchored[hint->hint], symbol);
+        else if (!symbol_is_linked_on_demand(symbol) || offered || LLVMGetFirstUse(symbol))
+            pin_references(symbol, anchored[HINT_PIN]);
     }
-    anchor(module, OFFERS, offers);
-    anchor(module, PINS, pins);
+    for (int i = 0; i < FIRST_EDITING_HINT; i++) {
+        if (anchored[i]->len)
+            list_set_symbols(module, anchor_names[i], anchored[i]);
+        g_ptr_array_unref(anchored[i]);
+    }
 }
 
-static void remove_anchor(LLVMModuleRef module, const char *name)
+GPtrArray *anchors_take(LLVMModuleRef program, enum hint hint)
 {
-    LLVMValueRef global = LLVMGetNamedGlobal(module, name);
-    if (global)
-        LLVMDeleteGlobal(global);
+    LLVMValueRef anchor = LLVMGetNamedGlobal(program, anchor_names[hint]);
+    g_autoptr(GPtrArray) elements = list_elements(anchor);
+    GPtrArray *symbols = g_ptr_array_new();
+    EACH_POINTER(struct LLVMOpaqueValue, element, elements)
+        if (element_symbol(element) && !LLVMIsDeclaration(element_symbol(element)))
+            g_ptr_array_add(symbols, element_symbol(element));
+    if (anchor)
+        LLVMDeleteGlobal(anchor);
+    return symbols;
 }
 
-void anchors_withdraw_offers(LLVMModuleRef group)
+void anchors_withdraw_offers(LLVMModuleRef run)
 {
-    remove_anchor(group, OFFERS);
-}
-
-void anchors_remove(LLVMModuleRef program)
-{
-    remove_anchor(program, PINS);
+    g_ptr_array_unref(anchors_take(run, HINT_OFFER));
 }

@@ -219,15 +219,19 @@ struct debug_graph *debug_graph_read(const GPtrArray *modules)
                                   ARRAY_OF(struct named),
                                   ARRAY_OF(struct named),
                                   ARRAY_OF(struct attachment),
-                                  attachment_kind(context, "heapallocsite")};
+                                  attachment_kind(context, "heapallocsite"),
+                                  0};
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) pending = g_array_new(false, false, sizeof(struct pending));
     g_autoptr(GArray) open_edges = g_array_new(false, false, sizeof(struct edge));
     struct graph_reader reader = {graph,   files,      visited,
                                   pending, open_edges, attachment_kind(context, "llvm.loop")};
-    EACH_POINTER(struct LLVMOpaqueModule, module, modules)
+    EACH_POINTER(struct LLVMOpaqueModule, module, modules) {
         visit_module(&reader, module);
+        if (module == modules->pdata[0])
+            graph->records_of_first = graph->records->len;
+    }
     return graph;
 }
 

@@ -49,6 +49,7 @@ typedef struct debug_graph {
     GArray *records, *declarations; /* struct named */
     GArray *attachments;
     unsigned allocation_kind; /* the kind of metadata that calls have their type under */
+    guint records_of_first;   /* how many of the records the first module has */
 } debug_graph;
 
 /* The order of the vertices follows from the modules alone. Labels may hash addresses, so only

@@ -152,3 +152,24 @@ hash_id label_of_name(di_node record)
         return 0;
     return hash_mix((guintptr)name, LLVMGetDINodeTag(record));
 }
+
+static hash_id mix_layout(hash_id label, di_node node, int depth)
+{
+    if (!di_is_type(node))
+        return hash_mix(label, di_kind(node) == LLVMDIEnumeratorMetadataKind ? (guintptr)node : 0);
+    label = hash_mix(hash_mix(label, LLVMGetDINodeTag(node)), (guintptr)di_text(node, DI_NAME));
+    bool is_composite = di_kind(node) == LLVMDICompositeTypeMetadataKind;
+    if (depth > DEEPEST_SCOPE || (depth && is_composite && di_part(node, DI_NAME)))
+        return label;
+    label =
+        hash_mix(hash_mix(label, LLVMDITypeGetSizeInBits(node)), LLVMDITypeGetOffsetInBits(node));
+    EACH_OPERAND(element, is_composite ? di_part(node, DI_ELEMENTS) : NULL)
+        if (di_kind(element.node) != LLVMDISubprogramMetadataKind)
+            label = mix_layout(label, element.node, depth + DEEPEST_SCOPE / 8);
+    return mix_layout(label, di_part(node, DI_TYPE), depth + 1);
+}
+
+hash_id label_of_layout(di_node record)
+{
+    return mix_layout(0, record, 0);
+}

@@ -21,6 +21,9 @@ bool has_implied_type(di_node node);
 /* What a record and its declarations have in common, or 0. */
 hash_id label_of_name(di_node record);
 
+/* Hashes the members of a record, with the names of their types, and no place. */
+hash_id label_of_layout(di_node record);
+
 /* New: a DIFile's folder and name, joined. */
 char *file_spelling(LLVMMetadataRef file);
 #endif

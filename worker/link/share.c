@@ -217,7 +217,21 @@ static void reattach(const struct colouring *state, const guint32 *chosen)
     }
 }
 
-void share_debug_types(const GPtrArray *modules)
+static void list_kept(const struct colouring *state, const guint32 *chosen, GArray *kept)
+{
+    for (guint i = 0; i < state->graph->records->len; i++) {
+        const struct named *record = &g_array_index(state->graph->records, struct named, i);
+        if (record->name && chosen[record->vertex] == record->vertex)
+            g_array_append_vals(
+                kept,
+                &(struct kept_record){record->name,
+                                      label_of_layout(state->vertices[record->vertex].node),
+                                      i < state->graph->records_of_first},
+                1);
+    }
+}
+
+void share_debug_types(const GPtrArray *modules, GArray *kept)
 {
     g_autoptr(debug_graph) types = debug_graph_read(modules);
     g_autoptr(GArray) namesakes = ARRAY_OF(struct namesakes);
@@ -244,4 +258,6 @@ void share_debug_types(const GPtrArray *modules)
     g_autofree guint32 *chosen = choose_copies(&state);
     redirect(&state, chosen);
     reattach(&state, chosen);
+    if (kept)
+        list_kept(&state, chosen, kept);
 }

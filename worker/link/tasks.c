@@ -1,7 +1,6 @@
-/* A process does one task and is then killed, so none of them
- * spends time on taking a context apart. */
+#include "worker/link/tasks.h"
+
 #include <fcntl.h>
-#include <llvm-c/BitWriter.h>
 #include <llvm-c/DebugInfo.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -15,55 +14,66 @@
 #include "worker/link/flags.h"
 #include "worker/link/instrument.h"
 #include "worker/link/merge.h"
+#include "worker/link/owners.h"
 #include "worker/link/share.h"
-#include "worker/link/tasks.h"
+#include "worker/link/slice.h"
 #include "worker/llvm/ir/load.h"
 
-static struct ir_context *lasting_context(void)
+static LLVMModuleRef load_run(const char *folder, const char *key, GError **error)
 {
-    static struct ir_context *context;
-    return context ? context : (context = ir_context_new());
+    g_autofree char *path = NULL;
+    while (!(path = cache_find(folder, key)))
+        g_usleep(2 * G_TIME_SPAN_MILLISECOND);
+    LLVMModuleRef run = ir_load_trusted(link_context(), path, error);
+    if (run)
+        anchors_withdraw_offers(run);
+    return run;
 }
 
-static LLVMModuleRef load_part(struct ir_context *context, const char *folder,
-                               const struct link_part *part, GError **error)
+static LLVMModuleRef load_module(const struct link_request *request, const struct link_part *part,
+                                 GError **error)
 {
-    if (!part->run_key)
-        return ir_load_kept(context, &part->module, error);
-    g_autofree char *path = NULL;
-    while (!(path = cache_find(folder, part->run_key)))
-        g_usleep(10 * G_TIME_SPAN_MILLISECOND);
-    return ir_load_trusted(context, path, error);
+    LLVMModuleRef module = part_load(part, request->manner.strip_debug, error);
+    if (module)
+        anchors_add(module, part->hints, !request->whole);
+    if (module && request->manner.for_patching)
+        owners_mark(module, part->module.path);
+    return module;
+}
+
+static void finish(LLVMModuleRef program, const struct link_manner *manner)
+{
+    g_ptr_array_unref(anchors_take(program, HINT_PIN));
+    g_autoptr(GPtrArray) roots = anchors_take(program, HINT_ROOT),
+                         assembled = anchors_take(program, HINT_ASSEMBLED);
+    if (manner->is_slice)
+        program_slice(program, manner, roots, assembled);
+    if (manner->internalize)
+        program_internalize(program, roots, assembled);
+    flags_restore(program);
 }
 
 static LLVMModuleRef link_parts(const struct link_request *request, GError **error)
 {
-    struct ir_context *context = lasting_context();
     g_autoptr(GPtrArray) modules = g_ptr_array_new();
     EACH(const struct link_part, part, request->parts) {
         task_progress("reading", modules->len, request->parts->len);
-        LLVMModuleRef module = load_part(context, request->folder, part, error);
+        LLVMModuleRef module = part->run_key ? load_run(request->folder, part->run_key, error)
+                                             : load_module(request, part, error);
         if (!module)
             return NULL;
-        flags_relax(module);
         g_ptr_array_add(modules, module);
     }
     /* Before the link, which then has far fewer nodes to go through. */
     task_progress("sharing debug types", 0, 1);
-    share_debug_types(modules);
-    LLVMModuleRef linked = merge_modules(context, modules, request->parts, request->whole, error);
-    if (linked && request->whole) {
-        anchors_remove(linked);
-        flags_restore(linked);
-    }
+    share_debug_types(modules, NULL);
+    /* An empty module: a destination keeps even what nothing refers to. */
+    LLVMModuleRef linked = LLVMModuleCreateWithNameInContext(PROGRAM_NAME, link_context()->llvm);
+    if (!merge_modules(linked, modules, request->parts, error))
+        return NULL;
+    if (request->whole)
+        finish(linked, &request->manner);
     return linked;
-}
-
-/* Writing to memory would hold three copies at the link's peak. A full disk is a fatal error here.
- */
-static void write_bitcode(void *module, int fd)
-{
-    LLVMWriteBitcodeToFD(module, fd, false, false);
 }
 
 bool run_link(const void *message, GError **error)
@@ -74,11 +84,9 @@ bool run_link(const void *message, GError **error)
         sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
     }
     LLVMModuleRef linked = link_parts(request, error);
-    if (!linked || (request->whole && !program_verify(linked, error)))
-        return false;
-    task_progress("writing the program", 0, 1);
+    bool verify = request->whole && !request->manner.for_patching;
     g_autofree char *path =
-        cache_store(request->folder, request->key, write_bitcode, linked, error);
+        linked ? program_store(linked, request->folder, request->key, verify, error) : NULL;
     return path && task_answer(&(struct text_item){path});
 }
 
@@ -117,7 +125,7 @@ bool run_rewrite(const void *message, GError **error)
 {
     const struct rewrite_request *request = message;
     task_progress("reading the program", 0, 1);
-    LLVMModuleRef program = ir_load_trusted(lasting_context(), request->input, error);
+    LLVMModuleRef program = ir_load_trusted(link_context(), request->input, error);
     struct rewrite_reply reply = {0};
     if (!program || (request->hook && !instrument_entries(program, request, &reply, error)))
         return false;

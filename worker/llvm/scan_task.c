@@ -74,7 +74,7 @@ static bool answer_with_facts(LLVMModuleRef module, const char *path, guint64 ba
     FACT_BYTES(packs, FACTS_USAGE) = usage_facts(&scan);
     FACT_BYTES(packs, FACTS_CALLS) = call_facts(&scan);
     ir_facts_write(&scan); /* after the usage, which finds more ties */
-    FACT_BYTES(packs, FACTS_SYMBOLS) = symbol_facts(&scan);
+    FACT_BYTES(packs, FACTS_SYMBOLS) = symbol_facts(&scan, FACT_BYTES(packs, FACTS_CALLS));
     FACT_BYTES(packs, FACTS_CLASSES) = builder_classes(&scan.builder);
     FACT_BYTES(packs, FACTS_ITEMS) = builder_items(&scan.builder);
     g_autoptr(GBytes) shared = facts.shared = pack_finish(&scan.builder.shared);

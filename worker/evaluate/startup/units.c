@@ -75,7 +75,8 @@ LLVMValueRef units_resolve(struct units *units, LLVMValueRef global)
     const struct symbol *symbol =
         ir_is_local(global) ? NULL : symbol_table_find(units->symbols, ir_name(global));
     if (!symbol || symbol_is_duplicate(symbol) ||
-        mention_strength(symbol->winner) == STRENGTH_DECLARED)
+        mention_strength(symbol->winner) == STRENGTH_DECLARED ||
+        symbol->winner->record->flags & SYMBOL_IN_ASSEMBLY)
         return global;
     LLVMModuleRef module = unit_module(units, unit_at(units, symbol->winner->module));
     LLVMValueRef definition = module ? ir_symbol_named(module, symbol->name) : NULL;

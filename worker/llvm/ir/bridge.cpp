@@ -3,14 +3,19 @@
 #include <llvm/ADT/SmallString.h>
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DebugProgramInstruction.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Object/ModuleSymbolTable.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/raw_ostream.h>
 
 using namespace llvm;
@@ -22,6 +27,13 @@ namespace
 template <typename Node> Node *as(di_node node)
 {
     return dyn_cast_or_null<Node>(unwrap(node));
+}
+
+void write_plain(const Module &module, raw_ostream &stream)
+{
+    BitcodeWriter writer(stream);
+    writer.writeModule(module);
+    writer.writeStrtab();
 }
 
 Metadata *part_of(const DIType &type, di_field part)
@@ -394,6 +406,8 @@ di_node di_allocated_type(LLVMValueRef call)
 
 di_node di_attachment(LLVMValueRef instruction, unsigned kind)
 {
+    if (const auto *object = dyn_cast<GlobalObject>(unwrap(instruction)))
+        return wrap(object->getMetadata(kind));
     return wrap(unwrap<Instruction>(instruction)->getMetadata(kind));
 }
 
@@ -444,6 +458,105 @@ const char *ir_comdat_name(LLVMValueRef symbol, LLVMComdatRef *comdat)
     const Comdat *found = unwrap<GlobalValue>(symbol)->getComdat();
     *comdat = wrap(found);
     return found ? found->getName().begin() : nullptr;
+}
+
+void ir_assembly_symbols(LLVMModuleRef module, void (*visit)(void *, assembly_symbol), void *owner)
+{
+    if (unwrap(module)->getModuleInlineAsm().empty())
+        return;
+    [[maybe_unused]] static bool ready =
+        (InitializeAllTargetInfos(), InitializeAllTargetMCs(), InitializeAllAsmParsers(), true);
+    std::string complaint;
+    const Target *target =
+        TargetRegistry::lookupTarget(unwrap(module)->getTargetTriple(), complaint);
+    if (!target || !target->hasMCAsmParser())
+        return;
+    using object::BasicSymbolRef;
+    ModuleSymbolTable::CollectAsmSymbols(*unwrap(module), [&](StringRef name,
+                                                              BasicSymbolRef::Flags flags) {
+        visit(owner,
+              {name.str().c_str(), !(flags & BasicSymbolRef::SF_Undefined),
+               (flags & BasicSymbolRef::SF_Global) != 0, (flags & BasicSymbolRef::SF_Weak) != 0});
+    });
+}
+
+struct ir_linker : Linker {
+    using Linker::Linker;
+};
+
+ir_linker_ref ir_linker_new(LLVMModuleRef destination)
+{
+    return new ir_linker(*unwrap(destination));
+}
+
+bool ir_linker_add(ir_linker_ref linker, LLVMModuleRef source, bool overrides)
+{
+    return !linker->linkInModule(std::unique_ptr<Module>(unwrap(source)),
+                                 overrides ? Linker::OverrideFromSrc : Linker::None);
+}
+
+void ir_linker_free(ir_linker_ref linker)
+{
+    delete linker;
+}
+
+bool ir_is_used(LLVMValueRef symbol, bool or_metadata)
+{
+    const GlobalValue *value = unwrap<GlobalValue>(symbol);
+    value->removeDeadConstantUsers();
+    return !value->use_empty() || (or_metadata && value->isUsedByMetadata());
+}
+
+void ir_drop_body(LLVMValueRef symbol)
+{
+    GlobalObject *value = unwrap<GlobalObject>(symbol);
+    if (auto *function = dyn_cast<Function>(value)) {
+        function->deleteBody();
+    } else {
+        cast<GlobalVariable>(value)->setInitializer(nullptr);
+    }
+    value->clearMetadata();
+    value->setComdat(nullptr);
+    value->setLinkage(GlobalValue::ExternalLinkage);
+}
+
+void ir_erase_symbol(LLVMValueRef symbol)
+{
+    unwrap<GlobalValue>(symbol)->removeDeadConstantUsers();
+    unwrap<GlobalValue>(symbol)->eraseFromParent();
+}
+
+void ir_forget_empty_comdats(LLVMModuleRef module)
+{
+    auto &comdats = unwrap(module)->getComdatSymbolTable();
+    for (auto &comdat : make_early_inc_range(comdats))
+        if (comdat.second.getUsers().empty())
+            comdats.erase(comdat.first());
+}
+
+void ir_erase_named_metadata(LLVMModuleRef module, const char *name)
+{
+    if (NamedMDNode *list = unwrap(module)->getNamedMetadata(name))
+        list->eraseFromParent();
+}
+
+void ir_add_named_metadata(LLVMModuleRef module, const char *name, di_node node)
+{
+    unwrap(module)->getOrInsertNamedMetadata(name)->addOperand(unwrap<MDNode>(node));
+}
+
+void ir_write_plain(LLVMModuleRef module, int fd)
+{
+    raw_fd_ostream stream(fd, false);
+    write_plain(*unwrap(module), stream);
+}
+
+LLVMMemoryBufferRef ir_write_plain_to_memory(LLVMModuleRef module)
+{
+    std::string bytes;
+    raw_string_ostream stream(bytes);
+    write_plain(*unwrap(module), stream);
+    return wrap(MemoryBuffer::getMemBufferCopy(bytes).release());
 }
 
 LLVMModuleRef ir_parse_text(LLVMContextRef context, const char *text, size_t size, char **message)

@@ -92,7 +92,7 @@ bool di_describes_types(di_node unit);
 /* The operations of a DIExpression, each followed by its arguments. */
 const uint64_t *di_operations(di_node expression, size_t *count);
 
-/* An instruction's metadata of that kind, or NULL. */
+/* The metadata of that kind on an instruction, function or variable; or NULL. */
 di_node di_attachment(LLVMValueRef instruction, unsigned kind);
 
 /* The type that a call of `operator new` makes, or NULL. */
@@ -123,6 +123,36 @@ bool ir_wraps_symbol(LLVMValueRef value);
 LLVMValueRef ir_symbol_named(LLVMModuleRef module, const char *name);
 /* The name of the comdat that a symbol lies in, or NULL. An alias lies in that of its object. */
 const char *ir_comdat_name(LLVMValueRef symbol, LLVMComdatRef *comdat);
+
+/* The symbols that a module's own assembly defines or names, as its assembler sees them. */
+struct assembly_symbol {
+    const char *name;
+    bool is_defined, is_global, is_weak;
+};
+void ir_assembly_symbols(LLVMModuleRef module,
+                         void (*visit)(void *owner, struct assembly_symbol symbol), void *owner);
+
+/* LLVMLinkModules2() goes through its whole destination at each call, and this does so once. */
+typedef struct ir_linker *ir_linker_ref;
+ir_linker_ref ir_linker_new(LLVMModuleRef destination);
+/* Uses up `source`. A failure is reported to the context. */
+bool ir_linker_add(ir_linker_ref linker, LLVMModuleRef source, bool overrides);
+void ir_linker_free(ir_linker_ref linker);
+
+/* Whether code or data refers to the symbol; with `or_metadata`, whether anything does. */
+bool ir_is_used(LLVMValueRef symbol, bool or_metadata);
+/* Turns a function or variable into a declaration. */
+void ir_drop_body(LLVMValueRef symbol);
+void ir_erase_symbol(LLVMValueRef symbol);
+/* A linker takes a comdat that the destination knows for one that it has. */
+void ir_forget_empty_comdats(LLVMModuleRef module);
+void ir_erase_named_metadata(LLVMModuleRef module, const char *name);
+void ir_add_named_metadata(LLVMModuleRef module, const char *name, di_node node);
+
+/* Bitcode without the optional table of symbols, for which LLVM would assemble the module's
+ * assembly and fill caches of the context. Leaving that out, it only reads the module. */
+void ir_write_plain(LLVMModuleRef module, int fd);
+LLVMMemoryBufferRef ir_write_plain_to_memory(LLVMModuleRef module);
 
 /* On failure it returns NULL, and sets `message` for LLVMDisposeMessage(). */
 LLVMModuleRef ir_parse_text(LLVMContextRef context, const char *text, size_t size, char **message);

@@ -136,7 +136,10 @@ LLVMModuleRef ir_load_kept(struct ir_context *context, const struct kept_module 
 
 GBytes *ir_write_bitcode(LLVMModuleRef module)
 {
-    LLVMMemoryBufferRef buffer = LLVMWriteBitcodeToMemoryBuffer(module);
+    size_t assembly; /* whose bytes would depend on whether this process has started an assembler */
+    LLVMGetModuleInlineAsm(module, &assembly);
+    LLVMMemoryBufferRef buffer =
+        assembly ? ir_write_plain_to_memory(module) : LLVMWriteBitcodeToMemoryBuffer(module);
     return g_bytes_new_with_free_func(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer),
                                       (GDestroyNotify)LLVMDisposeMemoryBuffer, buffer);
 }

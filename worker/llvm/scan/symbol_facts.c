@@ -2,6 +2,7 @@
 
 #include <llvm-c/Comdat.h>
 
+#include "model/calls.h"
 #include "model/graph/packed.h"
 #include "model/symbols.h"
 #include "worker/llvm/ir/walk.h"
@@ -147,7 +148,69 @@ static void add_symbol(struct lowering *lowering, struct node_writer *nodes, LLV
     pack_add(pack, SYMBOL_RECORDS, &record);
 }
 
-GBytes *symbol_facts(struct scan *scan)
+struct assembly_reader {
+    struct pack_builder *pack;
+    GHashTable *positions; /* a name's text_ref -> one more than its record; filled at first need */
+    LLVMModuleRef module;
+};
+
+static struct symbol_record *record_named(struct assembly_reader *reader, const char *name)
+{
+    GArray *records = reader->pack->sections[SYMBOL_RECORDS];
+    for (guint i = g_hash_table_size(reader->positions); i < records->len; i++)
+        g_hash_table_insert(reader->positions,
+                            GUINT_TO_POINTER(g_array_index(records, struct symbol_record, i).name),
+                            GUINT_TO_POINTER(i + 1));
+    guint position = GPOINTER_TO_UINT(g_hash_table_lookup(
+        reader->positions, GUINT_TO_POINTER(pack_add_text(reader->pack, name))));
+    return position ? &g_array_index(records, struct symbol_record, position - 1) : NULL;
+}
+
+static void add_assembly_symbol(void *owner, struct assembly_symbol symbol)
+{
+    struct assembly_reader *reader = owner;
+    if (!ir_symbol_named(reader->module, symbol.name) &&
+        (!symbol.is_global || strchr(symbol.name, '@') || *symbol.name == '.'))
+        return;
+    if (!ir_symbol_named(reader->module, symbol.name) && !record_named(reader, symbol.name))
+        pack_add(reader->pack, SYMBOL_RECORDS,
+                 &(struct symbol_record){.size = UNKNOWN,
+                                         .name = pack_add_text(reader->pack, symbol.name),
+                                         .linkage = symbol.is_weak ? LINKAGE_EXTERN_WEAK
+                                                                   : LINKAGE_EXTERNAL});
+    struct symbol_record *record = record_named(reader, symbol.name);
+    if (!record)
+        return;
+    record->flags |= SYMBOL_NAMED_BY_ASSEMBLY;
+    if (record->flags & SYMBOL_DEFINED || !symbol.is_defined)
+        return;
+    record->flags |= SYMBOL_DEFINED | SYMBOL_IN_ASSEMBLY;
+    record->linkage = symbol.is_weak     ? LINKAGE_WEAK
+                      : symbol.is_global ? LINKAGE_EXTERNAL
+                                         : LINKAGE_INTERNAL;
+}
+
+/* The assembly inside functions cannot be parsed alone. A static that it names has to be marked as
+ * used, which tells that from a function that is only called like an instruction. */
+static void flag_named_inline(struct assembly_reader *reader, GBytes *call_facts)
+{
+    struct pack calls;
+    pack_open(&calls, &calls_shape, call_facts);
+    g_autoptr(GHashTable) words = id_table_new(NULL);
+    EACH_PACKED(hash_id, word, &calls, CALLS_ASSEMBLY)
+        g_hash_table_add(words, ID_KEY(*word));
+    EACH_PACKED(struct entity_record, entity, &calls, CALLS_ENTITIES) {
+        const char *name = entity->flags & ENTITY_KEPT ? pack_text(&calls, entity->symbol) : NULL;
+        struct symbol_record *record =
+            name && g_hash_table_contains(words, ID_KEY(id_of_text(name)))
+                ? record_named(reader, name)
+                : NULL;
+        if (record)
+            record->flags |= SYMBOL_NAMED_BY_ASSEMBLY;
+    }
+}
+
+GBytes *symbol_facts(struct scan *scan, GBytes *calls)
 {
     struct pack_builder pack;
     pack_builder_init(&pack, &symbols_shape);
@@ -163,5 +226,9 @@ GBytes *symbol_facts(struct scan *scan)
     for (LLVMValueRef ifunc = LLVMGetFirstGlobalIFunc(scan->module); ifunc;
          ifunc = LLVMGetNextGlobalIFunc(ifunc))
         add_symbol(&lowered, &nodes, ifunc, SYMBOL_IFUNC);
+    g_autoptr(GHashTable) positions = g_hash_table_new(NULL, NULL);
+    struct assembly_reader reader = {&pack, positions, scan->module};
+    ir_assembly_symbols(scan->module, add_assembly_symbol, &reader);
+    flag_named_inline(&reader, calls);
     return pack_take(&pack);
 }

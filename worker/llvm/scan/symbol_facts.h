@@ -4,5 +4,5 @@
 #include "worker/llvm/scan/scan.h"
 
 /* A symbols_shape pack. */
-GBytes *symbol_facts(struct scan *scan);
+GBytes *symbol_facts(struct scan *scan, GBytes *calls);
 #endif
