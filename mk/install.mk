@@ -1,11 +1,14 @@
 PREFIX ?= /usr/local
 DEB_FOLDER ?= .
-DEB_MAINTAINER ?= typelink <root@localhost>
+DEB_EMAIL = $(or $(DEBEMAIL),$(shell git config user.email),root@localhost)
+DEB_NAME = $(or $(DEBFULLNAME),$(shell git config user.name),$(shell id -un))
+DEB_MAINTAINER ?= $(if $(findstring <,$(DEB_EMAIL)),$(DEB_EMAIL),$(DEB_NAME) <$(DEB_EMAIL)>)
 ZSH_COMPLETIONS ?= share/zsh/site-functions
 
 # Not every shell expands the tilde in PREFIX=~/.local.
 destination = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 BASH_COMPLETIONS := share/bash-completion/completions
+QUOTED_MAINTAINER = '$(subst ','\'',$(DEB_MAINTAINER))'
 DEB_WORK = $(abspath $(BUILD))/deb
 DEB_ROOT = $(DEB_WORK)/debian/typelink
 
@@ -33,9 +36,9 @@ deb: all
 	strip $(PROGRAMS:%="$(DEB_ROOT)/usr/bin/%")
 	gzip -9n "$(DEB_ROOT)"/usr/share/man/man1/*
 	install -d -m 755 "$(DEB_ROOT)/DEBIAN"
-	sed 's/@MAINTAINER@/$(DEB_MAINTAINER)/; s/@LLVM@/$(LLVM_MAJOR)/' mk/deb.control >"$(DEB_WORK)/debian/control"
-	printf 'typelink ($(VERSION)) unstable; urgency=medium\n\n  * Release.\n\n -- $(DEB_MAINTAINER)  %s\n' \
-	    "$$(date -R)" >"$(DEB_WORK)/debian/changelog"
+	{ printf 'Maintainer: %s\n' $(QUOTED_MAINTAINER); sed 's/@LLVM@/$(LLVM_MAJOR)/' mk/deb.control; } >"$(DEB_WORK)/debian/control"
+	printf 'typelink ($(VERSION)) unstable; urgency=medium\n\n  * Release.\n\n -- %s  %s\n' \
+	    $(QUOTED_MAINTAINER) "$$(date -R)" >"$(DEB_WORK)/debian/changelog"
 	cd "$(DEB_WORK)" && dpkg-shlibdeps $(PROGRAMS:%=debian/typelink/usr/bin/%) \
 	    && dpkg-gencontrol -Pdebian/typelink
 	dpkg-deb --root-owner-group -Zgzip --build "$(DEB_ROOT)" "$(DEB_FOLDER)"

@@ -83,7 +83,8 @@ static void graph_clear(gpointer data)
         g_free(module->is_unused);
         g_free(module->cells);
     }
-    EACH_RECORD(struct edge_index, index, &graph->by_author, 3) {
+    const struct edge_index indexes[] = {graph->by_author, graph->by_owner, graph->by_target};
+    EACH_RECORD(const struct edge_index, index, indexes, G_N_ELEMENTS(indexes)) {
         g_free(index->starts);
         g_free(index->order);
     }

@@ -16,12 +16,16 @@ from measure import cost_of_command, cost_under, seconds
 Figures = dict[str, float]
 QUERY_SAMPLE = 200
 LARGE_ANSWERS = ["types --layout", "conflicts", "dead-fields", "symbols", "snapshot -o layouts.json",
-                 "diff layouts.json", "report -o report.html"]
+                 "diff layouts.json", "report -o report.html", "dead-code"]
 # Each figure that has a peer, and that peer.
 PEERS = {
     "add, s": "only parsing, s", "link, s": "llvm-link, s", "relink after one edit, s": "llvm-link, s",
     "link, MB of memory": "llvm-link, MB of memory", "link, MB of output": "llvm-link, MB of output",
     "add again unchanged, s": "add, s", "replace one module, s": "add, s", "add and list types, s": "pahole, s",
+    "live link after one edit, s": "llvm-link, s", "live link, MB of memory": "llvm-link, MB of memory",
+    "link --strip-debug, s": "llvm-link, s", "slice of depth 2, s": "llvm-link, s", "first call question, s": "add, s",
+    "callers, median ms": "show, median ms", "targets, ms": "show, median ms", "path, s": "types --layout, s",
+    "dead-code, s": "types --layout, s", "library's types, s": "pahole on the library, s", "diff of exports, s": "abidiff, s",
 }
 
 
@@ -33,6 +37,9 @@ class Bench:
     modules: list[Path]
     objects: list[Path]
     link: bool
+    root: str
+    member: str | None
+    library: Path | None
 
     def run(self, *arguments: str | Path) -> bytes:
         done = subprocess.run([self.build / "typelink", "--index", self.scratch / "index", "--json", *arguments],
@@ -73,6 +80,29 @@ class Bench:
         figures["replace one module, s"] = seconds(lambda: self.run("add", edited))
         if self.link:
             figures["relink after one edit, s"] = seconds(lambda: self.run("link", "-o", output))
+            figures["link --strip-debug, s"] = seconds(lambda: self.run("link", "--strip-debug", "-o", output))
+            figures["slice of depth 2, s"] = seconds(lambda: self.run("link", "--root", self.root, "--depth", "2", "-o", output))
+            self.run("link", "--live", "-o", output)
+        shutil.copy(original, edited)
+        self.run("add", edited)
+        if self.link:
+            live = cost_under(pid, lambda: self.run("link", "--live", "-o", output))
+            figures |= {"live link after one edit, s": live.seconds, "live link, MB of memory": live.megabytes}
+        return figures | {"first call question, s": seconds(lambda: self.run("callees", self.root))}
+
+    def native(self, library: Path) -> Figures:
+        """A library is compared with itself, which is all the work of a release check that passes."""
+        def types() -> None:
+            for arguments in ["add", str(library)], ["types"]:
+                subprocess.run([*client, *arguments], check=True, capture_output=True)
+
+        client: list[str | Path] = [self.build / "typelink", "--index", self.scratch / "native"]
+        figures = {"pahole on the library, s": cost_of_command(["pahole", "--sizes", library]).seconds,
+                   "library's types, s": seconds(types),
+                   "abidiff, s": cost_of_command(["abidiff", library, library]).seconds,
+                   "diff of exports, s": seconds(lambda: self.run("diff", library, library))}
+        subprocess.run([*client, "stop"], capture_output=True)
+        shutil.rmtree(self.scratch / "native")
         return figures
 
     def queries(self, socket_path: str) -> Figures:
@@ -82,15 +112,21 @@ class Bench:
         with socket.socket(socket.AF_UNIX) as connection, connection.makefile("rb") as answers:
             connection.connect(socket_path)
 
-            def call(method: str, type_id: str) -> None:
-                request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": {"type": type_id}}
+            def call(method: str, subject: str, key: str = "type") -> None:
+                request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": {key: subject}}
                 connection.sendall(json.dumps(request).encode() + b"\n")
                 if b'"result"' not in answers.readline()[:64]:
-                    raise SystemExit(f"{method} {type_id} failed")
+                    raise SystemExit(f"{method} {subject} failed")
 
             for method in "show", "where", "uses", "accesses":
                 times = [1000 * seconds(lambda: call(method, each["id"])) for each in sample]
                 figures |= {f"{method}, median ms": statistics.median(times), f"{method}, slowest ms": max(times)}
+            reached = [each["callee_symbol"] for each in self.ask("callees", self.root, "--depth", "4", "--direct")["calls"]]
+            times = [1000 * seconds(lambda: call("callers", name, "function")) for name in reached[::len(reached) // 200 + 1]]
+            figures["callers, median ms"] = statistics.median(times)
+            figures["path, s"] = seconds(lambda: self.run("path", self.root, reached[-1]))
+            if member := self.member:
+                figures["targets, ms"] = 1000 * min(seconds(lambda: call("targets", member)) for _ in range(5))
         return figures | {f"{line.split(' -o')[0]}, s": seconds(lambda: self.run(*line.split())) for line in LARGE_ANSWERS}
 
     def one_round(self) -> Figures:
@@ -98,7 +134,8 @@ class Bench:
         (self.scratch / "index").mkdir()
         try:
             status = self.ask("status")
-            return figures | self.changes(status["pid"]) | self.queries(status["socket"])
+            figures |= self.changes(status["pid"]) | self.queries(status["socket"])
+            return figures | (self.native(self.library.resolve()) if self.library else {})
         finally:
             self.run("stop")
             shutil.rmtree(self.scratch / "index")
@@ -117,17 +154,20 @@ def main() -> None:
     parser.add_argument("--llvm", type=Path, required=True, help="the folder of llvm-link and opt")
     parser.add_argument("--runs", type=int, default=3, help="each figure is the best of so many")
     parser.add_argument("--no-link", action="store_true")
+    parser.add_argument("--root", default="main", help="the function from which slices and calls start")
+    parser.add_argument("--member", help="a TYPE.FIELD that holds functions, for targets")
+    parser.add_argument("--library", type=Path, help="a shared library with DWARF, for pahole and abidiff")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options.build.resolve(), options.llvm, Path(scratch), read_list(options.modules),
-                      read_list(options.objects), not options.no_link)
+                      read_list(options.objects), not options.no_link, options.root, options.member, options.library)
         rounds = [bench.one_round() for _ in range(options.runs)]
     best = {name: min(figures[name] for figures in rounds) for name in rounds[0]}
     print(f"{len(bench.modules)} modules, best of {options.runs}")
     for name, value in best.items():
         peer = PEERS.get(name, "")
         ratio = f"  {value / best[peer]:6.3f} of {peer.split(',')[0]}" if best.get(peer) else ""
-        print(f"{name:28}{value:10.3f}{ratio}")
+        print(f"{name:30}{value:10.3f}{ratio}")
 
 
 if __name__ == "__main__":

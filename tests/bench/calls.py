@@ -103,7 +103,8 @@ def score(modules: list[Path], run: list[set[Pair]], options: argparse.Namespace
     share = len({(caller, callee) for caller, callee, kind in rows if kind != "direct"}) / max(1, len(by_type))
     if not run:
         return f"share {share:.3f}"
-    return (f"recall {sum(bool(call & listed) for call in through) / max(1, len(through)):.3f} of {len(through)}, share {share:.3f}, "
+    recall = sum(bool(call & listed) for call in through) / max(1, len(through))
+    return (f"recall {recall:.3f} of {len(through)}, share {share:.3f}, "
             f"{sum(not call & listed for call in run if call & direct)} direct calls missed, "
             f"{len(dead & callees)} entered functions among {len(dead)} dead ones")
 

@@ -138,7 +138,7 @@ def test_dead_fields(project):
     """})
     assert dead(project) == {"plain.in": "never-written", "plain.out": "never-read", "plain.idle": "untouched",
                              "plain.size.idle": "untouched", "preset.unseen": "never-read", "options.third": "untouched"}
-    assert "notes" not in project("dead-fields")
+    assert project("dead-fields")["notes"] == ["the compiler may have folded away the reads of a constant object"]
     project.add({"b.c": "extern struct options { int first, second, third; } options; int f(void) { return options.third; }"},
                 ("-g", "-O2"))
     assert dead(project)["options.third"] == "never-written"

@@ -87,6 +87,10 @@ def declarations(part, n):
     return text + f"extern {part.variable} variable_{n};\n", f"{part.result} run_{n}({parameters}, enum mode_{n} mode)"
 
 
+# Without these, a class whose vtable the library does not emit is only declared in its DWARF.
+ALL_CLASSES = {"g++": ["-femit-class-debug-always"], "clang++-22": ["-fstandalone-debug"]}
+
+
 def library_part(part, n):
     text, signature = declarations(part, n)
     reach = "->" if any(kind.endswith("own *") for kind, _, _ in part.parameters) else "."
@@ -125,7 +129,7 @@ def test_a_caller_that_misbehaves_was_foretold(project, seed, compiler, name):
     for folder, parts in (("old", old), ("new", new)):
         project.write(f"{folder}/{name}", whole(parts, library_part, is_cpp))
         side = Project(project.folder / folder)
-        side.tool(CLIENT, "cc", compiler, "-w", "-g", "-shared", "-fPIC", name, "-o", "lib.so")
+        side.tool(CLIENT, "cc", compiler, "-w", "-g", *ALL_CLASSES.get(compiler, []), "-shared", "-fPIC", name, "-o", "lib.so")
         side("snapshot", "--exported", "-o", "abi.json")
         side.stop()
     table = ", ".join(f"call_{n}" for n in range(PARTS))
@@ -143,3 +147,11 @@ def test_a_caller_that_misbehaves_was_foretold(project, seed, compiler, name):
         changed = project("diff", f"old/{file}", f"new/{file}", status=1)["changed"]
         foretold = {int(each["name"].split("::")[0].split("_")[-1]) for each in changed if each["breaking"]}
         assert misbehaving - foretold == set() and harmless & foretold == set(), file
+
+
+def test_a_class_that_the_new_library_only_declares_is_named(project):
+    for side, virtual in ("old", ""), ("new", "virtual void f();"):
+        project.write("lib.cpp", f"struct box {{ {virtual} int n; }}; int get(box *b) {{ return b->n; }}")
+        project.tool("g++", "-g", "-shared", "-fPIC", "lib.cpp", "-o", f"{side}.so")
+    done = project.run("diff", "old.so", "new.so")
+    assert "'box'" in done.stderr and "-femit-class-debug-always" in done.stderr

@@ -5,6 +5,7 @@ import re
 import signal
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings, strategies as st
 
 from harness import CLANG, scratch_project, wait_until
@@ -37,12 +38,13 @@ def workers(project):
     return [int(pid) for children in tasks.glob("*/children") for pid in children.read_text().split()]
 
 
-def test_everyday_edits_are_patched(project):
-    project.add(SOURCES)
+@pytest.mark.parametrize("flags", [("-g",), ("-g", "-flto")])
+def test_everyday_edits_are_patched(project, flags):
+    project.add(SOURCES, flags)
     assert project("link", "--live", "-o", "live.bc")["patched"] is None
     assert project("link", "--live", "-o", "live.bc")["patched"] == 0
     for source, printed in EDITS:
-        project.add({"a.cpp": f'#include "shared.h"\n{source}'})
+        project.add({"a.cpp": f'#include "shared.h"\n{source}'}, flags)
         result = project("link", "--live", "-o", "live.bc")
         assert (result["patched"], output_of(project, "live.bc")) == (1, printed), result
     text = project.tool("llvm-dis-22", "live.bc", "-o", "-")

@@ -33,11 +33,13 @@ def unpack(project):
 
 
 def as_released(now, then):
-    """`now` without the keys and table columns that later releases have added."""
+    """`now` without the keys, notes and table columns that later releases have added."""
     if isinstance(now, dict) and isinstance(then, dict):
         if "columns" in then and "columns" in now:
             width = len(then["columns"])
             now = {**now, "columns": now["columns"][:width], "rows": [row[:width] for row in now["rows"]]}
+        if "notes" in then and "notes" in now:
+            now = {**now, "notes": [note for note in now["notes"] if note in then["notes"]]}
         return {key: as_released(value, then[key]) for key, value in now.items() if key in then}
     if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
         return [as_released(*pair) for pair in zip(now, then)]

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/graph/identity.h"
+#include "model/graph/members.h"
 #include "model/graph/packed.h"
 #include "model/graph/usage_writer.h"
 #include "model/symbols.h"
@@ -237,8 +238,10 @@ GBytes *declarations_usage(struct reading *reading, struct module_builder *build
         if (!own->is_defined || !own->type || !user)
             continue;
         struct node_member itself = {.type = own->type};
-        EACH_RECORD(const struct node_member, part, own->is_function ? own->type->members : &itself,
-                    own->is_function ? own->type->member_count : 1) {
+        struct member_span parts =
+            own->is_function ? (struct member_span){own->type->members, own->type->member_count}
+                             : (struct member_span){&itself, 1};
+        EACH_RECORD(const struct node_member, part, parts.first, parts.count) {
             unsigned way;
             struct type_node *target = node_target(part->type, &way);
             if (target)

@@ -37,7 +37,7 @@ static bool join_sections(struct joining *joining, GPtrArray *buffers)
 {
     g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(joining->elf, section));) {
-        GElf_Shdr header;
+        GElf_Shdr header = {0};
         const char *name = section_name(joining->elf, section, &header);
         if (!strstr(name, "debug_") || header.sh_type == SHT_REL || header.sh_type == SHT_RELA ||
             header.sh_type == SHT_NOBITS || header.sh_flags & SHF_ALLOC)
@@ -47,6 +47,7 @@ static bool join_sections(struct joining *joining, GPtrArray *buffers)
             return false;
         Elf_Scn *first = g_hash_table_lookup(firsts, name);
         GByteArray *whole = first ? joining->parts[elf_ndxscn(first)].whole : g_byte_array_new();
+        g_assert(whole);
         joining->parts[elf_ndxscn(section)] = (struct part){whole, whole->len, data->d_size};
         g_byte_array_append(whole, data->d_buf, data->d_size);
         if (!first) {

@@ -75,3 +75,15 @@ char *flag_describe(LLVMModuleRef module, const char *name)
         return g_steal_pointer(&value);
     return g_strdup_printf("%s (merge behaviour %lld)", value, behaviour_of(flag));
 }
+
+hash_id flags_digest(LLVMModuleRef module)
+{
+    g_autoptr(GPtrArray) flags = di_named(module, FLAGS);
+    hash_id digest = 0;
+    EACH_POINTER(struct LLVMOpaqueMetadata, flag, flags) {
+        const char *name = di_string(di_element(flag, FLAG_NAME));
+        g_autofree char *value = name ? flag_describe(module, name) : NULL;
+        digest = id_add_text(id_add_text(digest, name), value);
+    }
+    return digest;
+}

@@ -1,11 +1,11 @@
 #include "worker/link/owners.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "common/each.h"
 #include "worker/link/anchor.h"
+#include "worker/link/flags.h"
 #include "worker/link/symbols.h"
 #include "worker/llvm/ir/debug.h"
 
@@ -20,7 +20,7 @@ struct owners {
     GHashTable *positions;   /* a module's number -> its owner */
     GHashTable *definitions; /* a function or variable -> its owner */
     GHashTable *lists;       /* a list's name -> a GArray with the owner of each entry, as guint */
-    GPtrArray *flags;        /* by owner: the tuple of its module flags */
+    GPtrArray *flags;        /* by owner: the digest of its module flags, as an ID_KEY */
     GPtrArray *assembly;     /* by owner */
     size_t assembly_length;  /* of all that */
 };
@@ -48,13 +48,6 @@ static GPtrArray *metadata_lists(LLVMModuleRef module)
             g_ptr_array_add(names, g_steal_pointer(&copy));
     }
     return names;
-}
-
-static di_node flags_tuple(LLVMModuleRef module)
-{
-    g_autoptr(GPtrArray) flags = di_named(module, MODULE_FLAGS);
-    return LLVMMDNodeInContext2(LLVMGetModuleContext(module), (LLVMMetadataRef *)flags->pdata,
-                                flags->len);
 }
 
 /* A value of the type of a list's elements, with the number in its first pointer; or NULL. */
@@ -100,9 +93,8 @@ void owners_mark(LLVMModuleRef module, const char *path)
                  !LLVMIsDeclaration(symbol))
             LLVMGlobalSetMetadata(symbol, kind, mark);
     }
-    /* LLVM drops an entry that the list has already, so each module's flags get a node of their
-     * own. */
-    di_node flags[] = {parts[1], flags_tuple(module)};
+    di_node flags[] = {parts[1], LLVMValueAsMetadata(LLVMConstInt(LLVMTypeOf(number),
+                                                                  flags_digest(module), false))};
     g_autoptr(GPtrArray) names = metadata_lists(module);
     EACH_POINTER(const char, name, names)
         ir_add_named_metadata(module, name, mark);
@@ -264,8 +256,10 @@ static void settle_definition(struct owners *owners, LLVMValueRef object, unsign
 void owners_settle(struct owners *owners)
 {
     g_autoptr(GPtrArray) flags = di_named(owners->program, FLAGS_OF_MODULES);
+    long long digest;
     EACH_POINTER(struct LLVMOpaqueMetadata, pair, flags)
-        owners->flags->pdata[owner_in_node(owners, di_element(pair, 0))] = di_element(pair, 1);
+        if (di_number(di_element(pair, 1), &digest))
+            owners->flags->pdata[owner_in_node(owners, di_element(pair, 0))] = ID_KEY(digest);
     ir_erase_named_metadata(owners->program, FLAGS_OF_MODULES);
     unsigned kind = mark_kind(owners->program);
     EACH_FUNCTION(function, owners->program)
@@ -278,7 +272,8 @@ void owners_settle(struct owners *owners)
 
 bool owners_know_flags(const struct owners *owners, LLVMModuleRef module, const char *path)
 {
-    return owners->flags->pdata[owner_numbered(owners, id_of_text(path))] == flags_tuple(module);
+    return owners->flags->pdata[owner_numbered(owners, id_of_text(path))] ==
+           ID_KEY(flags_digest(module));
 }
 
 /* An alias or ifunc belongs with what it stands for. */

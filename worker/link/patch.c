@@ -1,6 +1,5 @@
 #include "worker/link/patch.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 #include "common/each.h"

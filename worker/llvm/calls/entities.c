@@ -72,7 +72,8 @@ static guint8 pointee_code(struct type_node *parameter)
     /* Old code uses `char *` for anything, but `const char *` only for text. */
     if (pointee && pointee->shape == SHAPE_BASIC && node_bare(parameter)->base->tag == TAG_CONST)
         return TO_CONSTANT_SCALAR;
-    for (int i = 0; i < DEEPEST_TYPE && node_is_record(pointee) && pointee->member_count; i++) {
+    for (int i = 0; i < DEEPEST_TYPE && pointee && node_is_record(pointee) && pointee->member_count;
+         i++) {
         const struct type_node *first = node_element(pointee->members[0].type);
         if (!node_is_record(first))
             return pointee->ir_name ? TO_RECORDS + pointee->ir_name % (G_MAXUINT8 - TO_RECORDS) : 0;

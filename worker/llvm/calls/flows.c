@@ -77,9 +77,9 @@ static bool has_function_member(const struct type_node *record)
 static void add_members_in_reach(struct call_writer *writer, const struct places *places,
                                  struct cell_set *cells)
 {
-    struct type_node *record = places->count ? places->found[places->count - 1].type : NULL;
-    if (!node_is_record(record) || !places->found[places->count - 1].indexed ||
-        !has_function_member(record))
+    const struct place *outermost = places->count > 0 ? &places->found[places->count - 1] : NULL;
+    struct type_node *record = outermost ? outermost->type : NULL;
+    if (!record || !node_is_record(record) || !outermost->indexed || !has_function_member(record))
         return;
     struct places whole = {{{PLACE_BASE, record, .offset = 0}}, 1, places->base, false, 0};
     for (gint64 word = 0; word < MIN(record->bit_size / writer->pointer_bits, MOST_WORDS_COPIED);
@@ -287,7 +287,7 @@ static void join_behind(struct call_writer *writer, LLVMValueRef global)
     const struct binding *binding = binding_of(writer, global);
     struct type_node *record =
         binding && !ir_is_local(global) ? node_pointee(binding->variable->type) : NULL;
-    if (!node_is_record(record) || !has_entity(global))
+    if (!record || !node_is_record(record) || !has_entity(global))
         return;
     struct places places = {{{PLACE_BASE, record, .offset = 0}}, 1, global, false, 0};
     for (guint32 word = 0; word < MIN(record->bit_size / writer->pointer_bits, MOST_WORDS_COPIED);

@@ -136,7 +136,7 @@ static int argument_of(char **constraints, const char *number)
     for (int i = 0; *number && constraints[i] && *constraints[i] != '~'; i++) {
         if (*constraints[i] == '=' && !strchr(constraints[i], '*'))
             continue;
-        if (i == atoi(number) || strcmp(constraints[i], number) == 0)
+        if (i == strtol(number, NULL, 10) || strcmp(constraints[i], number) == 0)
             return position;
         position++;
     }
