@@ -182,7 +182,8 @@ CREATE TABLE definition (
     id   INTEGER PRIMARY KEY,
     type INTEGER NOT NULL,
     file INTEGER NOT NULL,
-    line INTEGER NOT NULL
+    line INTEGER NOT NULL,
+    member_lines TEXT
 );
 CREATE INDEX definition_by_type ON definition (type, file, line);
 CREATE INDEX definition_by_line ON definition (line);

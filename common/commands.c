@@ -8,6 +8,7 @@
         {"headers", PARAM_PATHS, "DIR",                                                       \
          .help = "the public headers; types defined elsewhere are opaque"}
 #define GATE_PARAM {"allow_incomplete", PARAM_FLAG, .help = "go on even if the index is incomplete"}
+#define OWN_PARAM {"own", PARAM_FLAG, .help = "leave out what system headers define"}
 #define NAME_PARAM {"name", PARAM_TEXT, .required = true}
 #define FILE_PARAM {"file", .kind = PARAM_TEXT}
 
@@ -77,8 +78,8 @@ const struct command commands[] = {
             {"sort", PARAM_CHOICE, "name|size|padding|modules",
              .help = "the order; numbers sort largest first"},
             {"file", PARAM_TEXT, "GLOB", .help = "only types defined in a file that matches"},
-            {"unused", PARAM_FLAG, .help = "only types that no function or global uses"},
-            WINDOW_PARAMS)},
+            {"unused", PARAM_FLAG, .help = "only types that no function or global uses"}, OWN_PARAM,
+            {"own_first", .kind = PARAM_FLAG}, WINDOW_PARAMS)},
     {"show", "Show a type's layout", .example = "typelink show Table",
      PARAMS(
          TYPE_PARAM,
@@ -161,8 +162,8 @@ const struct command commands[] = {
      "passes or reads other bits than its definition. Anything else is a note. The exit status is "
      "1 when there is an error, and otherwise 2 when the index is empty or incomplete.",
      "typelink conflicts --errors",
-     .params =
-         PARAMS({"errors", PARAM_FLAG, .help = "leave out the notes"}, GATE_PARAM, WINDOW_PARAMS)},
+     .params = PARAMS({"errors", PARAM_FLAG, .help = "leave out the notes"}, OWN_PARAM, GATE_PARAM,
+                      WINDOW_PARAMS)},
     {"snapshot", "Write the layouts, or a library's interface, to a file that is fit to commit",
      "The file is sorted, and has no paths or line numbers. 'typelink diff' compares with it. "
      "With\n"
@@ -170,8 +171,8 @@ const struct command commands[] = {
      "typelink snapshot -o types.json",
      .params = PARAMS({"file", PARAM_PATH, "LIBRARY",
                        "a native file to describe instead of this index", .positional = true},
-                      OUTPUT_PARAM("the file to write"), EXPORT_PARAMS, GATE_PARAM)},
-    {"layouts", .params = PARAMS(EXPORT_PARAMS, {"private", .kind = PARAM_FLAG},
+                      OUTPUT_PARAM("the file to write"), OWN_PARAM, EXPORT_PARAMS, GATE_PARAM)},
+    {"layouts", .params = PARAMS(OWN_PARAM, EXPORT_PARAMS, {"private", .kind = PARAM_FLAG},
                                  {"past", .kind = PARAM_FLAG})},
     {"diff", "Compare the layouts or the exports of two builds",
      "A changed size, alignment, offset, member type or enumerator value is breaking, and so is a\n"
@@ -296,6 +297,10 @@ const struct command commands[] = {
     {"editor/search",
      .params = PARAMS({"query", .kind = PARAM_TEXT}, {"limit", PARAM_COUNT, .required = true})},
     {"editor/revision", .params = PARAMS(FILE_PARAM)},
+    {"editor/functions", .params = PARAMS(NAME_PARAM, FILE_PARAM, {"line", .kind = PARAM_COUNT})},
+    {"editor/calls", .params = PARAMS({"function", PARAM_TEXT, .required = true},
+                                      {"incoming", .kind = PARAM_FLAG})},
+    {"editor/overriders", .params = PARAMS(NAME_PARAM, FILE_PARAM, {"line", .kind = PARAM_COUNT})},
 
     {"stop", "Stop the index's daemon", .example = "typelink stop",
      PARAMS(

@@ -101,7 +101,8 @@ struct member_record {
  * definitions. A declared-only type has such records too, for the places that declare it. */
 struct definition_record {
     hash_id id, type, file;
-    guint64 line;
+    guint32 line;
+    text_ref member_lines; /* a JSON array for SQLite, with 0 for one in another file */
 };
 
 /* An item without a record: the module has a variable that proves this alignment of the type. With

@@ -151,7 +151,7 @@ static void carry_item(struct db *old, struct module_builder *builder, hash_id i
     while (db_step(old, row)) {
         struct definition_record record = {item, sqlite3_column_int64(row, 0),
                                            sqlite3_column_int64(row, 1),
-                                           sqlite3_column_int64(row, 2)};
+                                           sqlite3_column_int64(row, 2), 0};
         pack_add(shared, SHARED_DEFINITIONS, &record);
         carry_type(old, builder, record.type);
     }

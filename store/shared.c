@@ -73,8 +73,9 @@ void shared_insert(struct db *writer, const struct module_facts *facts)
                pack_text(&pack, file->path));
     insert_types(writer, &pack, facts->outdated != NULL);
     EACH_PACKED(struct definition_record, definition, &pack, SHARED_DEFINITIONS)
-        db_run(writer, "INSERT OR IGNORE INTO definition VALUES (?, ?, ?, ?)", "llll",
-               definition->id, definition->type, definition->file, definition->line);
+        db_run(writer, "INSERT OR IGNORE INTO definition VALUES (?, ?, ?, ?, ?)", "llllt",
+               definition->id, definition->type, definition->file, (gint64)definition->line,
+               pack_text(&pack, definition->member_lines));
     EACH_PACKED(struct typedef_record, alias, &pack, SHARED_TYPEDEFS) {
         const char *name = pack_text(&pack, alias->name);
         g_autofree char *last_name = name ? name_last_part(name) : NULL;

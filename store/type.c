@@ -228,3 +228,10 @@ GArray *type_ids_with_member(struct db *db, const char *name, enum member_kind k
     return db_numbers(db, "SELECT type FROM member WHERE name = ? AND kind = ? LIMIT ?", "tii",
                       name, kind, most);
 }
+
+unsigned definition_member_line(struct db *db, hash_id definition, guint position)
+{
+    return db_number(
+        db, "SELECT json_extract(member_lines, '$[' || ? || ']') FROM definition WHERE id = ?",
+        "il", position, definition);
+}

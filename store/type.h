@@ -54,6 +54,8 @@ unsigned ir_type_align(struct db *db, hash_id id);
 /* Each of these returns a new GArray of its kind of row. */
 GArray *members_of_type(struct db *db, hash_id type, GStringChunk *strings);
 GArray *definitions_of_type(struct db *db, hash_id type);
+/* The line of the member at this position in a definition, or 0. */
+unsigned definition_member_line(struct db *db, hash_id definition, guint position);
 GArray *typedefs_of_target(struct db *db, hash_id target, GStringChunk *strings);
 GArray *typedefs_by_last_name(struct db *db, const char *last_name, GStringChunk *strings);
 GArray *typedefs_all(struct db *db, GStringChunk *strings);

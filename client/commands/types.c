@@ -25,6 +25,9 @@ static void print_types(const cJSON *result, const cJSON *params)
               NAME_WIDTH, "type");
     const cJSON *type;
     cJSON_ArrayForEach(type, json_get(result, "types")) {
+        if (json_flag(type, "system") && type != json_get(result, "types")->child &&
+            !json_flag(type->prev, "system"))
+            print(STYLE_DIM, "\nfrom system headers, which --own leaves out:\n");
         g_autofree char *size = figure_text(type, "size"), *padding = figure_text(type, "padding"),
                         *title = type_title(type);
         printf("%7s %7s %7d  %-*s", size, padding, (int)json_int(type, "modules"), NAME_WIDTH,
@@ -85,7 +88,7 @@ static void print_ir_types(const cJSON *result, G_GNUC_UNUSED const cJSON *param
 }
 
 const struct action type_actions[] = {
-    {"types", .print = print_types},
+    {"types", .print = print_types, .for_people = "own_first"},
     {"show", print_show, .prints_document = show_is_document},
     {"where", .print = print_where},
     {"ir-types", .print = print_ir_types},

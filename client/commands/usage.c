@@ -133,7 +133,10 @@ static void print_accesses(const cJSON *result, G_GNUC_UNUSED const cJSON *param
 static void print_dead_field(const cJSON *field)
 {
     g_autofree char *state = g_strdelimit(g_strdup(json_text(field, "state")), "-", ' ');
-    print_place(field);
+    g_autofree char *place = location_text(
+        json_get(field, json_has(field, "member_location") ? "member_location" : "location"));
+    if (json_has(field, "location"))
+        print(STYLE_CYAN, "%s: ", place);
     print(STYLE_BOLD, "%s.%s", json_text(field, "type"), json_text(field, "field"));
     printf(" is %s\n", state);
 }

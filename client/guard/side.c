@@ -55,6 +55,7 @@ static void fetch(struct diff_side *side, struct session *session)
     g_autoptr(cJSON) asked = cJSON_CreateObject();
     copy_param(asked, side->params, "cwd");
     copy_param(asked, side->params, "headers");
+    copy_param(asked, side->params, "own");
     if (side->kind != SIDE_NATIVE) {
         copy_param(asked, side->params, "program");
         copy_param(asked, side->params, "with_libraries");

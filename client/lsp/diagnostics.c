@@ -7,7 +7,13 @@
 #include "client/terminal.h"
 #include "common/each.h"
 
-enum { SEVERITY_ERROR = 1, SEVERITY_INFORMATION = 3, MOST_RELATED = 8 };
+enum {
+    SEVERITY_ERROR = 1,
+    SEVERITY_INFORMATION = 3,
+    SEVERITY_HINT = 4,
+    TAG_UNNECESSARY = 1,
+    MOST_RELATED = 8
+};
 
 struct update {
     struct workspace *workspace;
@@ -102,6 +108,47 @@ static void add_conflict(struct update *update, const cJSON *conflict)
     }
 }
 
+static void add_hint(struct update *update, const char *name, const cJSON *location,
+                     const char *state)
+{
+    const char *path = json_text(location, "file");
+    if (!path || (update->only && strcmp(path, update->only) != 0) ||
+        !workspace_opened_file(update->workspace, path))
+        return;
+    const char *last = strrchr(name, '.');
+    g_autoptr(cJSON) hint =
+        name_place(update->workspace, update->index, last ? last + 1 : name, location);
+    if (!hint)
+        return;
+    g_autofree char *message = g_strconcat(name, " is ", state, NULL);
+    cJSON_DeleteItemFromObjectCaseSensitive(hint, "uri");
+    json_put_int(hint, "severity", SEVERITY_HINT);
+    json_put_text(hint, "source", "typelink");
+    json_put_text(hint, "message", message);
+    cJSON_AddItemToArray(json_put_array(hint, "tags"), json_integer(TAG_UNNECESSARY));
+    cJSON_AddItemToArray(diagnostics_of(update, path), g_steal_pointer(&hint));
+}
+
+/* An editor fades these out with no word of doubt, so an incomplete or optimised index gives none.
+ */
+static void add_dead(struct update *update, const struct watch *watch)
+{
+    if (json_count(watch->conflicts, "problems") ||
+        g_strcmp0(json_text(watch->dead_fields, "precision"), "exact") != 0)
+        return;
+    const cJSON *dead;
+    cJSON_ArrayForEach(dead, json_get(watch->dead_code, "functions"))
+        add_hint(update, json_text(dead, "function"), json_get(dead, "location"), "never reached");
+    cJSON_ArrayForEach(dead, json_get(watch->dead_code, "globals"))
+        add_hint(update, json_text(dead, "name"), json_get(dead, "location"), "never reached");
+    cJSON_ArrayForEach(dead, json_get(watch->dead_fields, "fields")) {
+        g_autofree char *state = g_strdelimit(g_strdup(json_text(dead, "state")), "-", ' ');
+        g_autofree char *name = g_strconcat(json_text(dead, "type") ?: "(anonymous)", ".",
+                                            json_text(dead, "field"), NULL);
+        add_hint(update, name, json_get(dead, "member_location"), state);
+    }
+}
+
 /* A file is told when it has none, once it is opened or its last diagnostic is gone. */
 static void add_clean_files(struct update *update)
 {
@@ -143,6 +190,7 @@ cJSON *diagnostics_update(struct workspace *workspace, const char *only)
         const cJSON *conflict;
         cJSON_ArrayForEach(conflict, json_get(index->watch.conflicts, "conflicts"))
             add_conflict(&update, conflict);
+        add_dead(&update, &index->watch);
     }
     if (is_known)
         add_clean_files(&update);

@@ -1,4 +1,4 @@
-/* client/lsp/diagnostics.h: conflicts as the protocol's diagnostics. */
+/* client/lsp/diagnostics.h: conflicts, dead code and dead fields as the protocol's diagnostics. */
 #ifndef TL_CLIENT_LSP_DIAGNOSTICS_H
 #define TL_CLIENT_LSP_DIAGNOSTICS_H
 #include "client/lsp/workspace.h"

@@ -9,7 +9,7 @@ struct question {
     struct workspace *workspace;
     const cJSON *params;
     struct document *document; /* in a request about one; it has an index */
-    int word;                  /* in a request about a position; it means at least one target */
+    int word; /* in a request about a position; unless about a function, it means a target */
     struct token_meaning meaning;
 };
 
@@ -22,6 +22,15 @@ cJSON *lsp_symbols(const struct question *question);
 cJSON *lsp_hierarchy(const struct question *question);
 cJSON *lsp_supertypes(const struct question *question);
 cJSON *lsp_subtypes(const struct question *question);
+cJSON *lsp_call_hierarchy(const struct question *question);
+cJSON *lsp_incoming_calls(const struct question *question);
+cJSON *lsp_outgoing_calls(const struct question *question);
+cJSON *lsp_implementation(const struct question *question);
+
+/* New: the protocol's Location of the last part of `name` on the index's line. NULL when
+ * `location` is null or has been edited away. */
+cJSON *name_place(struct workspace *workspace, struct index *index, const char *name,
+                  const cJSON *location);
 
 /* New: the protocol's Location of a Type's, or its field's, definition at the index's `location`.
  * NULL when that is null or has been edited away. */

@@ -9,7 +9,7 @@
 enum { SYNC_INCREMENTAL = 2 };
 
 /* What a request is about, which tells the parameters that it needs. */
-enum request_subject { ABOUT_POSITION, ABOUT_RANGE, ABOUT_QUERY, ABOUT_ITEM };
+enum request_subject { ABOUT_POSITION, ABOUT_FUNCTION, ABOUT_RANGE, ABOUT_QUERY, ABOUT_ITEM };
 
 static const struct handler {
     const char *method, *capability;
@@ -25,6 +25,11 @@ static const struct handler {
     {"textDocument/prepareTypeHierarchy", "typeHierarchyProvider", ABOUT_POSITION, lsp_hierarchy},
     {"typeHierarchy/supertypes", NULL, ABOUT_ITEM, lsp_supertypes},
     {"typeHierarchy/subtypes", NULL, ABOUT_ITEM, lsp_subtypes},
+    {"textDocument/prepareCallHierarchy", "callHierarchyProvider", ABOUT_FUNCTION,
+     lsp_call_hierarchy},
+    {"callHierarchy/incomingCalls", NULL, ABOUT_ITEM, lsp_incoming_calls},
+    {"callHierarchy/outgoingCalls", NULL, ABOUT_ITEM, lsp_outgoing_calls},
+    {"textDocument/implementation", "implementationProvider", ABOUT_FUNCTION, lsp_implementation},
 };
 
 cJSON *server_description(void)
@@ -64,7 +69,7 @@ static const char *bad_param(enum request_subject subject, const cJSON *params)
         return cJSON_IsObject(json_get(params, "item")) ? NULL : "item";
     if (!uri_in(params))
         return "textDocument";
-    if (subject == ABOUT_POSITION)
+    if (subject <= ABOUT_FUNCTION)
         return is_position(json_get(params, "position")) ? NULL : "position";
     return is_position(json_get(range, "start")) && is_position(json_get(range, "end")) ? NULL
                                                                                         : "range";
@@ -86,7 +91,7 @@ static cJSON *answer(const struct handler *handler, struct question *question)
         return NULL;
     question->meaning = meaning_of(file, question->word);
     g_autoptr(GArray) targets = question->meaning.targets;
-    return targets->len ? handler->answer(question) : NULL;
+    return targets->len || handler->subject == ABOUT_FUNCTION ? handler->answer(question) : NULL;
 }
 
 cJSON *handle_request(struct workspace *workspace, const char *method, const cJSON *params,

@@ -15,7 +15,7 @@
 #include "common/error.h"
 #include "common/io.h"
 
-enum { MESSAGE_INFO = 3, SEARCH_MILLISECONDS = 1000 };
+enum { MESSAGE_WARNING = 2, MESSAGE_INFO = 3, SEARCH_MILLISECONDS = 1000 };
 
 enum stage { STAGE_NEW, STAGE_SERVING, STAGE_SHUT_DOWN };
 
@@ -83,13 +83,30 @@ static void refresh_hints(struct language_server *server)
     send_message(server, message);
 }
 
+static void warn_if_incomplete(struct language_server *server, struct watch *watch)
+{
+    const cJSON *cause = cJSON_GetArrayItem(json_get(watch->conflicts, "problems"), 0);
+    if (cause && !watch->is_known_incomplete) {
+        g_autofree char *message =
+            g_strdup_printf("typelink's index is incomplete, so answers may lack something. %s: %s",
+                            json_text(cause, "path"), json_text(cause, "message"));
+        cJSON *params = cJSON_CreateObject();
+        json_put_int(params, "type", MESSAGE_WARNING);
+        json_put_text(params, "message", message);
+        notify(server, "window/showMessage", params);
+    }
+    watch->is_known_incomplete = cause;
+}
+
 static void follow_indexes(struct language_server *server)
 {
     if (server->stage != STAGE_SERVING)
         return;
     bool changed = workspace_find_indexes(&server->workspace);
-    EACH_POINTER(struct index, index, server->workspace.indexes)
+    EACH_POINTER(struct index, index, server->workspace.indexes) {
         changed |= watch_advance(&index->watch);
+        warn_if_incomplete(server, &index->watch);
+    }
     if (changed) {
         publish(server, NULL);
         refresh_hints(server);

@@ -6,8 +6,8 @@
 #include "client/daemon.h"
 #include "common/io.h"
 
-enum { ID_SUBSCRIBE = 1, ID_CONFLICTS, REDIAL_MILLISECONDS = 500 };
-/* During a build the conflicts take at most a fifth of the daemon's time. */
+enum { ID_SUBSCRIBE = 1, ID_DEAD_CODE, ID_DEAD_FIELDS, ID_CONFLICTS, REDIAL_MILLISECONDS = 500 };
+/* During a build these questions take at most a fifth of the daemon's time. */
 enum { REST_FACTOR = 4, LEAST_REST = 50 * G_TIME_SPAN_MILLISECOND };
 
 static void hang_up(struct watch *watch)
@@ -21,6 +21,8 @@ void watch_clear(struct watch *watch)
 {
     hang_up(watch);
     g_clear_pointer(&watch->conflicts, cJSON_Delete);
+    g_clear_pointer(&watch->dead_code, cJSON_Delete);
+    g_clear_pointer(&watch->dead_fields, cJSON_Delete);
 }
 
 static void send_request(struct watch *watch, int id, const char *method, const char *program)
@@ -53,13 +55,19 @@ static bool take_message(struct watch *watch, const GString *line)
 {
     g_autoptr(cJSON) message = cJSON_ParseWithLength(line->str, line->len);
     watch->changes += g_strcmp0(json_text(message, "method"), "changed") == 0;
-    if (json_int(message, "id") != ID_CONFLICTS)
+    gint64 id = json_int(message, "id");
+    if (id < ID_DEAD_CODE || id > ID_CONFLICTS)
+        return false;
+    cJSON **kept = id == ID_CONFLICTS   ? &watch->conflicts
+                   : id == ID_DEAD_CODE ? &watch->dead_code
+                                        : &watch->dead_fields;
+    cJSON_Delete(*kept);
+    *kept = cJSON_DetachItemFromObjectCaseSensitive(message, "result");
+    if (id != ID_CONFLICTS) /* which is answered last */
         return false;
     gint64 now = g_get_monotonic_time();
     watch->rests = now + LEAST_REST + REST_FACTOR * (now - watch->asked_at);
     watch->asked_at = 0;
-    cJSON_Delete(watch->conflicts);
-    watch->conflicts = cJSON_DetachItemFromObjectCaseSensitive(message, "result");
     return true;
 }
 
@@ -90,6 +98,8 @@ bool watch_advance(struct watch *watch)
     if (has_question(watch) && g_get_monotonic_time() >= watch->rests) {
         watch->changes_asked = watch->changes;
         watch->asked_at = g_get_monotonic_time();
+        send_request(watch, ID_DEAD_CODE, "dead-code", watch->program);
+        send_request(watch, ID_DEAD_FIELDS, "dead-fields", watch->program);
         send_request(watch, ID_CONFLICTS, "conflicts", watch->program);
     }
     return answered;

@@ -1,5 +1,5 @@
-/* client/lsp/watch.h: hears that an index has changed, and fetches its conflicts. It has its own
- * connection and never waits on it, since conflicts may take seconds to work out. */
+/* client/lsp/watch.h: hears that an index has changed, and fetches its conflicts and what is dead.
+ * It has its own connection and never waits on it, since conflicts may take seconds to work out. */
 #ifndef TL_CLIENT_LSP_WATCH_H
 #define TL_CLIENT_LSP_WATCH_H
 #include "common/json.h"
@@ -12,7 +12,8 @@ struct watch {
     guint changes;          /* grows whenever the index may have changed */
     guint changes_asked;    /* its value when conflicts were last asked for */
     gint64 asked_at, rests; /* when that was, or 0 once answered; no question before `rests` */
-    cJSON *conflicts;       /* the latest result, or NULL */
+    cJSON *conflicts, *dead_code, *dead_fields; /* the latest results; each may be NULL */
+    bool is_known_incomplete;                   /* the user has been told */
 };
 
 void watch_clear(struct watch *watch);

@@ -32,6 +32,13 @@ static void print_as_text(const cJSON *type, const cJSON *smaller, const char *s
     print_layout(type);
     if (saving)
         print(STYLE_BOLD, "\n%s\n", saving);
+    const cJSON *move;
+    cJSON_ArrayForEach(move, json_get(json_get(type, "reorganized"), "moves"))
+        if (json_has(move, "after"))
+            print(STYLE_PLAIN, "  move `%s` after `%s`\n", json_text(move, "member"),
+                  json_text(move, "after"));
+        else
+            print(STYLE_PLAIN, "  move `%s` to the front\n", json_text(move, "member"));
     if (smaller)
         print_members(smaller);
 }

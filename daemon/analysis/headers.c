@@ -7,7 +7,6 @@
 #include "common/error.h"
 #include "common/io.h"
 #include "common/path.h"
-#include "toolchain/arguments.h"
 #include "toolchain/object.h"
 
 struct public_headers {
@@ -85,17 +84,4 @@ bool headers_have_twin(const struct public_headers *headers, const char *file, b
         if (!own || own == hash_of_file(path))
             return true;
     return false;
-}
-
-bool file_is_system(const char *file)
-{
-    return word_matches(file, PATTERNS("/usr/include/*", "/usr/lib/*", "/usr/lib64/*",
-                                       "/usr/local/include/*", "/usr/*-*/include/*", "*/lib/gcc/*",
-                                       "*/lib/clang/*", "*/include/c++/*",
-                                       "*/sysroot/usr/include/*", "/rustc/*"));
-}
-
-bool file_is_header(const char *file)
-{
-    return !word_matches(file, PATTERNS("*.[cCm]", "*.cc", "*.c[px+][px+]", "*.mm", "*.rs"));
 }

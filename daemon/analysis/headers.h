@@ -18,10 +18,4 @@ bool headers_contain(const struct public_headers *headers, const char *file);
  * same bytes if both can be compared. With `built_elsewhere`, the name is enough. */
 bool headers_have_twin(const struct public_headers *headers, const char *file,
                        bool built_elsewhere);
-
-/* Whether the file came with a compiler, the C library or an installed package. */
-bool file_is_system(const char *file);
-
-/* Whether it is named as a file that others include. */
-bool file_is_header(const char *file);
 #endif

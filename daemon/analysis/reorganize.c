@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/each.h"
+#include "model/moves.h"
 #include "model/packing.h"
 
 enum { MOST_STEPS = 256 };
@@ -271,10 +272,24 @@ static const struct layout *lay_out(const struct reordering *plan)
     return layout;
 }
 
-struct reorganized type_reorganize(struct catalog *catalog, struct type *type)
+static const GArray *list_moves(const struct reordering *plan)
+{
+    GArray *moves = catalog_own_array(plan->catalog, ARRAY_OF(struct member_move));
+    g_autofree bool *has_to_move = moves_needed(plan->movable);
+    const struct packed_member *pieces = (const struct packed_member *)plan->movable->data;
+    for (guint i = 0; i < plan->movable->len; i++)
+        if (has_to_move[i])
+            g_array_append_vals(moves,
+                                &(struct member_move){member_of(plan, &pieces[i]),
+                                                      i ? member_of(plan, &pieces[i - 1]) : NULL},
+                                1);
+    return moves;
+}
+
+struct reorganized type_reorganize(struct catalog *catalog, struct type *type, bool with_moves)
 {
     struct reorganized result = {type_layout(catalog, type), type->row.bit_size, false,
-                                 obstacle(catalog, type)};
+                                 obstacle(catalog, type), NULL};
     result.optimal = type->row.kind == TYPE_UNION || result.layout->padding_bytes == 0;
     if (result.remark || result.optimal)
         return result;
@@ -285,6 +300,7 @@ struct reorganized type_reorganize(struct catalog *catalog, struct type *type)
         result.remark = "its offsets do not follow from the order and alignment of its members";
         return result;
     }
+    g_autoptr(GArray) declared = g_array_copy(chosen->movable);
     result.optimal = packing_minimize(&chosen->room, chosen->movable);
     gint64 size = packing_size(&chosen->room, chosen->movable);
     if (size == 0 || size >= result.bit_size) /* an empty class still takes a byte */
@@ -293,6 +309,10 @@ struct reorganized type_reorganize(struct catalog *catalog, struct type *type)
     if (result.layout->align_inferred && (result.layout->packed || fit != FIT_EXACT)) {
         result.optimal = false;
         result.remark = "this assumes an alignment that the debug info does not state";
+    }
+    if (with_moves) {
+        moves_minimize(&chosen->room, declared, chosen->movable);
+        result.moves = list_moves(chosen);
     }
     result.layout = lay_out(chosen);
     result.bit_size = size;

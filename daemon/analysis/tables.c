@@ -2,6 +2,7 @@
 
 #include "daemon/analysis/accesses.h"
 #include "daemon/analysis/allocations.h"
+#include "daemon/analysis/source_file.h"
 #include "daemon/analysis/uses.h"
 #include "daemon/calls/listing.h"
 #include "daemon/catalog/layout.h"
@@ -17,6 +18,8 @@ struct catalog_table {
     struct catalog *catalog;
     GArray *ids;
     struct allocators *allocators;
+    GHashTable *uses, *accesses; /* of all types, once a query goes through them */
+    guint parts_filled;
 };
 
 static const GArray *list_ids(void *owner)
@@ -99,7 +102,7 @@ static void fill_definitions(void *view, hash_id id, struct rows *rows)
     struct table_subject of;
     if (find_subject(view, id, &of) && type_is_defined(of.type))
         EACH(const struct definition, definition, of.type->definitions)
-            if (definition->location.file)
+            if (definition_is_at_new_place(of.type, definition))
                 ROWS_ADD(rows, TEXT(of.id), PLACE(definition->location));
 }
 
@@ -124,13 +127,6 @@ static void fill_type_modules(void *view, hash_id id, struct rows *rows)
         ROWS_ADD(rows, TEXT(of.id), TEXT(path));
 }
 
-static struct uses direct_uses(const struct table_subject *of)
-{
-    g_autoptr(GPtrArray) types = g_ptr_array_new();
-    g_ptr_array_add(types, of->type);
-    return catalog_uses(of->catalog, types, REACH_DIRECT);
-}
-
 static const char *how_cell(struct catalog *catalog, unsigned how)
 {
     g_autoptr(GString) words = g_string_new(NULL);
@@ -140,15 +136,65 @@ static const char *how_cell(struct catalog *catalog, unsigned how)
     return g_string_chunk_insert_const(catalog->strings, words->str);
 }
 
+/* After so many types, one pass over the modules for all the others is quicker. */
+static bool wants_all(struct catalog_table *view)
+{
+    enum { MOST_PASSES = 8 };
+    return view->parts_filled++ >= MOST_PASSES;
+}
+
+static GHashTable *keep_table(struct catalog *catalog, GHashTable *table)
+{
+    g_ptr_array_add(catalog_own_pointers(catalog, g_ptr_array_new_with_free_func(
+                                                      (GDestroyNotify)g_hash_table_unref)),
+                    table);
+    return table;
+}
+
+static struct uses direct_uses(struct catalog_table *view, const struct table_subject *of)
+{
+    if (!view->uses && wants_all(view))
+        view->uses = keep_table(
+            of->catalog, catalog_uses_by_type(of->catalog, catalog_types(of->catalog), NULL));
+    if (view->uses && g_hash_table_contains(view->uses, of->type))
+        return *(struct uses *)g_hash_table_lookup(view->uses, of->type);
+    g_autoptr(GPtrArray) types = g_ptr_array_new();
+    g_ptr_array_add(types, of->type);
+    return catalog_uses(of->catalog, types, REACH_DIRECT);
+}
+
+static void add_uses(struct catalog *catalog, const struct type *type, const struct uses *uses,
+                     struct rows *rows)
+{
+    const char *id = id_cell(catalog, type);
+    EACH(const struct user, user, uses->functions)
+        ROWS_ADD(rows, TEXT(id), TEXT(user->name), TEXT(user->symbol), PLACE(user->first_use),
+                 TEXT(how_cell(catalog, user->how)));
+}
+
 static void fill_uses(void *view, hash_id id, struct rows *rows)
 {
     struct table_subject of;
     if (!find_subject(view, id, &of))
         return;
-    struct uses uses = direct_uses(&of);
-    EACH(const struct user, user, uses.functions)
-        ROWS_ADD(rows, TEXT(of.id), TEXT(user->name), TEXT(user->symbol), PLACE(user->first_use),
-                 TEXT(how_cell(of.catalog, user->how)));
+    struct uses uses = direct_uses(view, &of);
+    add_uses(of.catalog, of.type, &uses, rows);
+}
+
+static struct usage_scope scope_where(struct catalog *catalog, const char *column, const char *text)
+{
+    if (g_str_equal(column, "file"))
+        return (struct usage_scope){file_modules(catalog, text), .file = text};
+    return (struct usage_scope){catalog_user_modules(catalog, text), .function = text};
+}
+
+static void fill_uses_where(void *view, const char *column, const char *text, struct rows *rows)
+{
+    struct catalog *catalog = ((struct catalog_table *)view)->catalog;
+    g_autoptr(GHashTable) by_type = catalog_uses_by_type(
+        catalog, catalog_types(catalog), scope_where(catalog, column, text).modules);
+    EACH_POINTER(struct type, type, catalog_types(catalog))
+        add_uses(catalog, type, g_hash_table_lookup(by_type, type), rows);
 }
 
 static void fill_globals(void *view, hash_id id, struct rows *rows)
@@ -156,22 +202,46 @@ static void fill_globals(void *view, hash_id id, struct rows *rows)
     struct table_subject of;
     if (!find_subject(view, id, &of))
         return;
-    struct uses uses = direct_uses(&of);
+    struct uses uses = direct_uses(view, &of);
     EACH(const struct user, user, uses.globals)
         ROWS_ADD(rows, TEXT(of.id), TEXT(user->name), TEXT(user->symbol), PLACE(user->first_use));
 }
 
-static void fill_accesses(void *view, hash_id id, struct rows *rows)
+static void add_accesses(struct catalog *catalog, const struct type *type,
+                         const struct accesses *found, struct rows *rows)
 {
+    const char *id = id_cell(catalog, type);
+    EACH(const struct access, access, found->list)
+        ROWS_ADD(rows, TEXT(id), TEXT(access->function), TEXT(access->field),
+                 TEXT(access_kind_name(access->kind)), NUMBER(access->whole),
+                 PLACE(access->location), NUMBER(access->column ? (gint64)access->column : UNKNOWN),
+                 NUMBER(access->ambiguous), TEXT(precision_name(found->precision)));
+}
+
+static void fill_accesses(void *owner, hash_id id, struct rows *rows)
+{
+    struct catalog_table *view = owner;
     struct table_subject of;
     if (!find_subject(view, id, &of))
         return;
-    struct accesses found = catalog_accesses(of.catalog, of.type, NULL);
-    EACH(const struct access, access, found.list)
-        ROWS_ADD(rows, TEXT(of.id), TEXT(access->function), TEXT(access->field),
-                 TEXT(access_kind_name(access->kind)), NUMBER(access->whole),
-                 PLACE(access->location), NUMBER(access->column ? (gint64)access->column : UNKNOWN),
-                 NUMBER(access->ambiguous), TEXT(precision_name(found.precision)));
+    if (!view->accesses && wants_all(view))
+        view->accesses =
+            keep_table(of.catalog,
+                       catalog_accesses_by_type(of.catalog, catalog_types(of.catalog), NULL, NULL));
+    const struct accesses *known =
+        view->accesses ? g_hash_table_lookup(view->accesses, of.type) : NULL;
+    struct accesses found = known ? *known : catalog_accesses(of.catalog, of.type, NULL);
+    add_accesses(of.catalog, of.type, &found, rows);
+}
+
+static void fill_accesses_where(void *view, const char *column, const char *text, struct rows *rows)
+{
+    struct catalog *catalog = ((struct catalog_table *)view)->catalog;
+    struct usage_scope scope = scope_where(catalog, column, text);
+    g_autoptr(GHashTable) by_type =
+        catalog_accesses_by_type(catalog, catalog_types(catalog), NULL, &scope);
+    EACH_POINTER(struct type, type, catalog_types(catalog))
+        add_accesses(catalog, type, g_hash_table_lookup(by_type, type), rows);
 }
 
 static void fill_modules(void *view, G_GNUC_UNUSED hash_id id, struct rows *rows)
@@ -221,13 +291,26 @@ static void fill_symbols(void *view, G_GNUC_UNUSED hash_id id, struct rows *rows
         add_symbols(catalog, module, rows);
 }
 
-static void fill_calls(void *view, G_GNUC_UNUSED hash_id id, struct rows *rows)
+static void add_calls(const GArray *calls, struct rows *rows)
 {
-    g_autoptr(GArray) calls = calls_all(((struct catalog_table *)view)->catalog);
     EACH(const struct call, call, calls)
         ROWS_ADD(rows, TEXT(call->caller), TEXT(call->callee), TEXT(call->caller_symbol),
                  TEXT(call->callee_symbol), TEXT(call_kind_name(call->kind)), TEXT(call->via),
                  PLACE(call->location), NUMBER(call->column ? (gint64)call->column : UNKNOWN));
+}
+
+static void fill_calls(void *view, G_GNUC_UNUSED hash_id id, struct rows *rows)
+{
+    g_autoptr(GArray) calls = calls_all(((struct catalog_table *)view)->catalog);
+    add_calls(calls, rows);
+}
+
+static void fill_calls_where(void *view, const char *column, const char *text, struct rows *rows)
+{
+    g_autoptr(GArray) calls =
+        calls_named(((struct catalog_table *)view)->catalog, text,
+                    g_str_equal(column, "caller") ? TOWARDS_CALLEES : TOWARDS_CALLERS);
+    add_calls(calls, rows);
 }
 
 static void fill_allocations(void *view, hash_id id, struct rows *rows)
@@ -248,50 +331,52 @@ static void fill_allocations(void *view, hash_id id, struct rows *rows)
 }
 
 #define COLUMNS(...) ((const struct column[]){__VA_ARGS__, {0}})
-#define T(name) {#name, COLUMN_TEXT}
-#define N(name) {#name, COLUMN_INTEGER}
+#define T(name) {#name, COLUMN_TEXT, false}
+#define NARROWING(name) {#name, COLUMN_TEXT, true}
+#define N(name) {#name, COLUMN_INTEGER, false}
 
 static const struct table tables[] = {
     {"types",
      COLUMNS(T(id), T(name), T(kind), N(defined), N(size), N(align), N(padding), T(file), N(line),
              N(modules), T(origin)),
-     fill_types, true, 1e3},
+     fill_types, true, 1e3, NULL},
     {"members",
      COLUMNS(T(type_id), N(position), T(name), T(kind), T(type), T(target_id), N(bit_offset),
-             N(bit_size), {"value", COLUMN_DECIMAL}),
-     fill_members, true, 1e4},
-    {"holes", COLUMNS(T(type_id), N(bit_offset), N(bit_size)), fill_holes, true, 1e4},
-    {"definitions", COLUMNS(T(type_id), T(file), N(line)), fill_definitions, true, 1e3},
-    {"typedefs", COLUMNS(T(type_id), T(name)), fill_typedefs, true, 1e3},
-    {"type_modules", COLUMNS(T(type_id), T(module)), fill_type_modules, true, 1e5},
-    {"uses", COLUMNS(T(type_id), T(function), T(symbol), T(file), N(line), T(how)), fill_uses, true,
-     1e6},
-    {"globals", COLUMNS(T(type_id), T(name), T(symbol), T(file), N(line)), fill_globals, true, 1e6},
+             N(bit_size), {"value", COLUMN_DECIMAL, false}),
+     fill_members, true, 1e4, NULL},
+    {"holes", COLUMNS(T(type_id), N(bit_offset), N(bit_size)), fill_holes, true, 1e4, NULL},
+    {"definitions", COLUMNS(T(type_id), T(file), N(line)), fill_definitions, true, 1e3, NULL},
+    {"typedefs", COLUMNS(T(type_id), T(name)), fill_typedefs, true, 1e3, NULL},
+    {"type_modules", COLUMNS(T(type_id), T(module)), fill_type_modules, true, 1e5, NULL},
+    {"uses", COLUMNS(T(type_id), NARROWING(function), T(symbol), NARROWING(file), N(line), T(how)),
+     fill_uses, true, 1e6, fill_uses_where},
+    {"globals", COLUMNS(T(type_id), T(name), T(symbol), T(file), N(line)), fill_globals, true, 1e6,
+     NULL},
     {"accesses",
-     COLUMNS(T(type_id), T(function), T(field), T(access), N(whole), T(file), N(line), N(col),
-             N(ambiguous), T(precision)),
-     fill_accesses, true, 1e6},
+     COLUMNS(T(type_id), NARROWING(function), T(field), T(access), N(whole), NARROWING(file),
+             N(line), N(col), N(ambiguous), T(precision)),
+     fill_accesses, true, 1e6, fill_accesses_where},
     {"calls",
-     COLUMNS(T(caller), T(callee), T(caller_symbol), T(callee_symbol), T(kind), T(via), T(file),
-             N(line), N(col)),
-     fill_calls, false, 1e6},
+     COLUMNS(NARROWING(caller), NARROWING(callee), T(caller_symbol), T(callee_symbol), T(kind),
+             T(via), T(file), N(line), N(col)),
+     fill_calls, false, 1e6, fill_calls_where},
     {"allocations",
      COLUMNS(T(type_id), T(function), T(storage), N(count), T(allocator), T(file), N(line),
              T(variable)),
-     fill_allocations, true, 1e6},
+     fill_allocations, true, 1e6, NULL},
     {"modules",
      COLUMNS(T(path), N(position), T(source), T(producer), T(triple), T(language), N(debug_info),
              T(precision)),
-     fill_modules, false, 1e2},
-    {"programs", COLUMNS(T(name), N(position), T(module)), fill_programs, false, 1e2},
+     fill_modules, false, 1e2, NULL},
+    {"programs", COLUMNS(T(name), N(position), T(module)), fill_programs, false, 1e2, NULL},
     {"symbols", COLUMNS(T(symbol), T(module), T(kind), T(linkage), N(defined), T(file), N(line)),
-     fill_symbols, false, 1e4},
+     fill_symbols, false, 1e4, NULL},
     {0},
 };
 
 const struct table_source *catalog_tables(struct catalog *catalog)
 {
     struct catalog_table *view = catalog_own(catalog, g_new(struct catalog_table, 1));
-    *view = (struct catalog_table){{tables, view, list_ids}, catalog, NULL, NULL};
+    *view = (struct catalog_table){{tables, view, list_ids}, .catalog = catalog};
     return &view->source;
 }

@@ -67,23 +67,73 @@ static int compare_users(gconstpointer left, gconstpointer right)
     return order ? order : location_compare(&a->declaration, &b->declaration);
 }
 
+static struct use_gathering gathering_new(struct catalog *catalog)
+{
+    return (struct use_gathering){catalog,
+                                  {catalog_own_array(catalog, ARRAY_OF(struct user)),
+                                   catalog_own_array(catalog, ARRAY_OF(struct user)),
+                                   catalog_own_array(catalog, id_set_new())},
+                                  id_table_new(NULL)};
+}
+
+static struct uses gathering_finish(const struct use_gathering *gathering)
+{
+    g_hash_table_unref(gathering->positions);
+    g_array_sort(gathering->uses.functions, compare_users);
+    g_array_sort(gathering->uses.globals, compare_users);
+    id_set_normalize(gathering->uses.modules);
+    return gathering->uses;
+}
+
 /* Of the types of `routes`, or with NULL of one subject. */
 static struct uses find_uses(struct catalog *catalog, const GPtrArray *routes, hash_id subject)
 {
-    g_autoptr(GHashTable) positions = id_table_new(NULL);
-    struct uses uses = {catalog_own_array(catalog, ARRAY_OF(struct user)),
-                        catalog_own_array(catalog, ARRAY_OF(struct user)),
-                        catalog_own_array(catalog, id_set_new())};
-    struct usage_visitor visitor = {USAGE_USES, gather,
-                                    .owner = &(struct use_gathering){catalog, uses, positions}};
+    struct use_gathering gathering = gathering_new(catalog);
+    struct usage_visitor visitor = {USAGE_USES, gather, .owner = &gathering};
     if (routes)
         usage_visit_routes(catalog, routes, &visitor);
     else
         usage_visit_subject(catalog, subject, &visitor);
-    g_array_sort(uses.functions, compare_users);
-    g_array_sort(uses.globals, compare_users);
-    id_set_normalize(uses.modules);
-    return uses;
+    return gathering_finish(&gathering);
+}
+
+static void gather_by_route(void *gatherings, gint64 module, const struct pack *usage,
+                            const void *record, const struct subject_meaning *meaning)
+{
+    gather((struct use_gathering *)gatherings + meaning->route->rank, module, usage, record,
+           meaning);
+}
+
+GHashTable *catalog_uses_by_type(struct catalog *catalog, const GPtrArray *types,
+                                 const GArray *modules)
+{
+    g_autoptr(GPtrArray) routes = catalog_routes(catalog, types, REACH_DIRECT);
+    g_autofree struct use_gathering *gatherings = g_new(struct use_gathering, routes->len + 1);
+    EACH_POINTER(const struct route, route, routes)
+        gatherings[route->rank] = gathering_new(catalog);
+    usage_visit_routes(
+        catalog, routes,
+        &(struct usage_visitor){USAGE_USES, gather_by_route, gatherings, true, modules});
+    GHashTable *by_type = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    EACH_POINTER(const struct route, route, routes) {
+        struct uses uses = gathering_finish(&gatherings[route->rank]);
+        g_hash_table_insert(by_type, route->type, g_memdup2(&uses, sizeof uses));
+    }
+    return by_type;
+}
+
+const GArray *catalog_user_modules(struct catalog *catalog, const char *name)
+{
+    GArray *found = catalog_own_array(catalog, id_set_new());
+    EACH(const struct module, module, catalog_modules(catalog)) {
+        struct pack usage;
+        g_autoptr(GBytes) bytes = module_pack(catalog->db, module->id, FACTS_USAGE, &usage);
+        EACH_PACKED(struct user_record, user, &usage, USAGE_USERS)
+            if (g_str_equal(pack_text(&usage, user->name) ?: "", name))
+                g_array_append_val(found, module->id);
+    }
+    id_set_normalize(found);
+    return found;
 }
 
 struct uses catalog_uses(struct catalog *catalog, const GPtrArray *types, enum reach reach)

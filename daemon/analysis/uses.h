@@ -23,7 +23,15 @@ struct uses {
 
 struct uses catalog_uses(struct catalog *catalog, const GPtrArray *types, enum reach reach);
 
-/* The same for an unnamed IR type. */
+/* New: the direct struct uses of each of these struct type, from one pass over a set of modules, or
+ * with NULL over all. */
+GHashTable *catalog_uses_by_type(struct catalog *catalog, const GPtrArray *types,
+                                 const GArray *modules);
+
+/* The set of modules that have a copy of a function or global of this name. */
+const GArray *catalog_user_modules(struct catalog *catalog, const char *name);
+
+/* As catalog_uses(), for an unnamed IR type. */
 struct uses catalog_uses_of_ir_type(struct catalog *catalog, hash_id ir_type);
 
 /* New: the set of struct type that some function or global uses, itself or through a holder. */

@@ -199,6 +199,17 @@ GArray *calls_between(struct catalog *catalog, const GArray *from, const GArray 
     return chain;
 }
 
+GArray *calls_named(struct catalog *catalog, const char *name, enum call_direction direction)
+{
+    const struct call_graph *graph = catalog_calls(catalog);
+    GArray *calls = ARRAY_OF(struct call);
+    for (guint32 i = 0; i < graph->nodes->len; i++)
+        if (original_of(graph, i) == i &&
+            g_str_equal(node_name(catalog, CALL_NODE(graph, i)), name))
+            add_calls_of(catalog, i, direction, CALL_ADDRESS, calls);
+    return calls;
+}
+
 GArray *calls_all(struct catalog *catalog)
 {
     const struct call_graph *graph = catalog_calls(catalog);

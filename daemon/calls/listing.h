@@ -32,5 +32,8 @@ GArray *calls_around(struct catalog *catalog, const GArray *functions, struct ca
 GArray *calls_between(struct catalog *catalog, const GArray *from, const GArray *to,
                       bool only_direct);
 
+/* The calls from or to whatever has exactly this name. */
+GArray *calls_named(struct catalog *catalog, const char *name, enum call_direction direction);
+
 GArray *calls_all(struct catalog *catalog);
 #endif

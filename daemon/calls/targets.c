@@ -68,6 +68,25 @@ void targets_add_field(struct catalog *catalog, const struct type *type, const s
             functions_add(catalog, *node, (struct location){0}, found->targets);
 }
 
+static int compare_names(gconstpointer a, gconstpointer b)
+{
+    return text_compare(*(const char *const *)a, *(const char *const *)b);
+}
+
+GPtrArray *targets_names(struct catalog *catalog, const struct type *type, gint64 bit_offset)
+{
+    const struct call_graph *graph = catalog_calls(catalog);
+    guint32 cell = member_cell(graph->flows, member_cell_key(type->row.ir_name, bit_offset));
+    g_autoptr(GArray) nodes = ARRAY_OF(guint32);
+    if (cell != NO_NODE)
+        cell_functions(graph->flows, cell, nodes);
+    GPtrArray *names = g_ptr_array_new();
+    EACH(const guint32, node, nodes)
+        g_ptr_array_add(names, (char *)node_name(catalog, CALL_NODE(graph, *node)));
+    pointers_sort_unique(names, compare_names);
+    return names;
+}
+
 bool targets_add_method(struct catalog *catalog, const struct type *type, const char *name,
                         struct targets *found)
 {

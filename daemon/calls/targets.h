@@ -26,6 +26,8 @@ struct targets targets_new(struct catalog *catalog);
 
 void targets_add_field(struct catalog *catalog, const struct type *type, const struct field *field,
                        struct targets *found);
+/* New: only the sorted names, which needs no pass over the modules. */
+GPtrArray *targets_names(struct catalog *catalog, const struct type *type, gint64 bit_offset);
 /* Returns whether the class has such a virtual method. */
 bool targets_add_method(struct catalog *catalog, const struct type *type, const char *name,
                         struct targets *found);

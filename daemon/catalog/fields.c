@@ -4,6 +4,7 @@
 
 #include "model/graph/descent.h"
 #include "model/graph/member_effect.h"
+#include "store/type.h"
 
 /* Damaged input could nest so that the fields double at each level. */
 enum { DEEPEST_FIELD = 32, MOST_FIELDS = 1 << 20 };
@@ -167,4 +168,19 @@ void access_hits(struct catalog *catalog, struct type *type, const struct pack *
     if (type->row.kind < TYPE_ENUM)
         descent_run(&descent, node_of_type(catalog, type, 0), access->field,
                     access->flags & (ACCESS_AMBIGUOUS | ACCESS_IMPLIED | ACCESS_INITIAL));
+}
+
+struct location member_location(struct catalog *catalog, const struct member *member)
+{
+    guint position =
+        member - (const struct member *)type_layout(catalog, member->owner)->members->data;
+    struct location first = type_location(member->owner), found = {0};
+    EACH(const struct definition, definition, member->owner->definitions) {
+        unsigned line = location_compare(&definition->location, &first)
+                            ? 0
+                            : definition_member_line(catalog->db, definition->item, position);
+        if (line && (!found.line || line < found.line))
+            found = (struct location){first.file, line};
+    }
+    return found;
 }

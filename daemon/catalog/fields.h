@@ -20,6 +20,9 @@ const GPtrArray *type_fields(struct catalog *catalog, struct type *type);
 /* The field with this path, or NULL. */
 const struct field *type_field(struct catalog *catalog, struct type *type, const char *path);
 
+/* Where the first definition of its owner declares it; without a file when that is not known. */
+struct location member_location(struct catalog *catalog, const struct member *member);
+
 /* Whether `path` is `outer` or lies in it. A NULL `outer` holds everything. */
 bool path_lies_in(const char *path, const char *outer);
 

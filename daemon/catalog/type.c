@@ -1,6 +1,7 @@
 #include "daemon/catalog/type.h"
 
 #include "common/each.h"
+#include "toolchain/system_files.h"
 
 bool type_is_defined(const struct type *type)
 {
@@ -315,4 +316,16 @@ struct scalar_rules type_rules(struct catalog *catalog, struct type *type)
         g_hash_table_insert(catalog->rules, ID_KEY(first ? id_of_text(first->triple) : 0), rules);
     }
     return *rules;
+}
+
+bool type_is_system(const struct type *type)
+{
+    return type_location(type).file && file_is_system(type_location(type).file);
+}
+
+bool definition_is_at_new_place(const struct type *type, const struct definition *definition)
+{
+    return definition->location.file &&
+           (definition == (const struct definition *)type->definitions->data ||
+            compare_definitions(definition - 1, definition) != 0);
 }

@@ -31,6 +31,11 @@ struct type {
 bool type_is_defined(const struct type *type);
 struct location type_location(const struct type *type);
 
+/* Whether a system header has its first definition. */
+bool type_is_system(const struct type *type);
+/* Definitions differ also in the lines of their members, so two may have one place. */
+bool definition_is_at_new_place(const struct type *type, const struct definition *definition);
+
 /* By name, location and id. For g_ptr_array_sort(). */
 int type_pointer_compare(gconstpointer a, gconstpointer b);
 /* Sorts an array of struct type and drops repeats. */

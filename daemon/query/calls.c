@@ -126,6 +126,16 @@ static cJSON *function_json(G_GNUC_UNUSED struct request *request, void *item)
     return definition_json(item, "function");
 }
 
+static cJSON *target_json(struct request *request, void *item)
+{
+    const struct function_at *found = item;
+    cJSON *json = definition_json(found, "function");
+    json_put(json, "definition",
+             location_json(
+                 node_location(request->catalog, CALL_NODE(request->catalog->calls, found->node))));
+    return json;
+}
+
 static cJSON *variable_json(G_GNUC_UNUSED struct request *request, void *item)
 {
     return definition_json(item, "name");
@@ -165,7 +175,7 @@ cJSON *answer_targets(struct request *request, GError **error)
     functions_normalize(found.targets);
     functions_normalize(found.sites);
     cJSON *result = cJSON_CreateObject();
-    request_put_array(request, result, "targets", found.targets, function_json);
+    request_put_array(request, result, "targets", found.targets, target_json);
     request_put_second_array(request, result, "sites", "total_sites", found.sites, function_json);
     if (found.is_open)
         result_note(result, "the member is also given pointers whose origin is not known; "

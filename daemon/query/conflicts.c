@@ -53,11 +53,21 @@ cJSON *conflict_json(struct request *request, void *item)
     return json;
 }
 
+static bool is_of_system_types(const struct conflict *conflict)
+{
+    EACH(const struct variant, variant, conflict->variants)
+        if (conflict->symbol || !type_is_system(variant->type))
+            return false;
+    return true;
+}
+
 cJSON *answer_conflicts(struct request *request, G_GNUC_UNUSED GError **error)
 {
     g_autoptr(GPtrArray) listed = g_ptr_array_new();
     int errors = 0;
     EACH(struct conflict, conflict, catalog_conflicts(request->catalog)) {
+        if (json_flag(request->params, "own") && is_of_system_types(conflict))
+            continue;
         errors += conflict_is_error(conflict);
         if (conflict_is_error(conflict) || !json_flag(request->params, "errors"))
             g_ptr_array_add(listed, conflict);

@@ -53,6 +53,9 @@ const struct method methods[] = {
     {"editor/counts", answer_counts, METHOD_READS, METHOD_NEEDS_NO_SURVEY},
     {"editor/search", answer_search, METHOD_READS, METHOD_NEEDS_NO_SURVEY},
     {"editor/revision", answer_revision, METHOD_READS, METHOD_NEEDS_NO_SURVEY},
+    {"editor/functions", answer_functions, METHOD_READS, METHOD_NEEDS_NO_SURVEY},
+    {"editor/calls", answer_editor_calls, METHOD_READS, METHOD_NEEDS_NO_SURVEY},
+    {"editor/overriders", answer_overriders, METHOD_READS, METHOD_NEEDS_NO_SURVEY},
     {0},
 };
 

@@ -38,8 +38,8 @@ method_answer answer_add, answer_remove, answer_refresh, answer_modules, answer_
     answer_program_set, answer_program_list, answer_program_remove, answer_global, answer_verify,
     answer_opcodes, answer_graph, answer_report, answer_type_names, answer_lookup, answer_defined,
     answer_line_accesses, answer_owner, answer_counts, answer_search, answer_revision,
-    answer_callers, answer_callees, answer_path, answer_targets, answer_dead_code,
-    answer_allocations;
+    answer_functions, answer_editor_calls, answer_overriders, answer_callers, answer_callees,
+    answer_path, answer_targets, answer_dead_code, answer_allocations;
 
 /* New: the functions that the parameter names, as functions_named() gives them. With none, fails
  * and suggests near names. */

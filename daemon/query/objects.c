@@ -33,6 +33,7 @@ cJSON *type_json(struct request *request, void *item)
     json_put_int(json, "modules", defined ? type_modules(request->catalog, type)->len : 0);
     json_put_texts(json, "typedefs", typedefs);
     json_put_text(json, "origin", type->row.flags & TYPE_FROM_IR ? "ir" : "debug-info");
+    json_put_flag(json, "system", type_is_system(type));
     if (!defined)
         json_put_size(json, "declared_size", size);
     return json;
@@ -89,7 +90,7 @@ cJSON *type_json_with_layout(struct request *request, void *item)
     json_put_flag(json, "typedef_named", type->row.flags & TYPE_TYPEDEF_NAMED);
     cJSON *definitions = json_put_array(json, "definitions");
     EACH(const struct definition, definition, type->definitions)
-        if (definition->location.file && type_is_defined(type))
+        if (definition_is_at_new_place(type, definition) && type_is_defined(type))
             cJSON_AddItemToArray(definitions, location_json(definition->location));
     return json;
 }

@@ -38,13 +38,20 @@ static cJSON *expanded_json(struct request *request, struct type *type, int dept
 
 static cJSON *reorganized_json(struct request *request, struct type *type)
 {
-    struct reorganized best = type_reorganize(request->catalog, type);
+    struct reorganized best = type_reorganize(request->catalog, type, true);
     cJSON *json = cJSON_CreateObject();
     json_put_size(json, "size", type_is_defined(type) ? best.bit_size / 8 : UNKNOWN);
     json_put_int(json, "saved", (type->row.bit_size - best.bit_size) / 8);
     json_put_size(json, "padding", best.layout->padding_bytes);
     json_put_flag(json, "optimal", best.optimal);
     json_put_text(json, "remark", best.remark);
+    cJSON *moves = json_put_array(json, "moves");
+    EACH_RECORD(const struct member_move, move, best.moves ? best.moves->data : NULL,
+                best.moves->len) {
+        cJSON *entry = json_push_object(moves);
+        json_put_text(entry, "member", move->member->row.name ?: "(anonymous)");
+        json_put_text(entry, "after", move->after ? move->after->row.name ?: "(anonymous)" : NULL);
+    }
     cJSON *members = json_put_array(json, "members"), *holes = json_put_array(json, "holes");
     EACH(const struct member, member, best.layout->members)
         cJSON_AddItemToArray(members, member_json(request, member));

@@ -25,7 +25,8 @@ static struct snapshot *outline_all_types(struct request *request, GError **erro
     EACH_POINTER(struct type, type, catalog_types(catalog)) {
         if (!job_continues(&request->job, error))
             return NULL;
-        if (!type_is_defined(type) || (!type->row.name && type->row.kind != TYPE_ENUM))
+        if (!type_is_defined(type) || (!type->row.name && type->row.kind != TYPE_ENUM) ||
+            (json_flag(request->params, "own") && type_is_system(type)))
             continue;
         struct outline *outline = type_outline(catalog, type);
         outline_describe_place(catalog, type, outline);

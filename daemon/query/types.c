@@ -3,19 +3,39 @@
 #include <string.h>
 
 #include "common/each.h"
+#include "common/path.h"
 #include "daemon/analysis/uses.h"
 #include "daemon/query/methods.h"
 #include "daemon/query/objects.h"
 
-static bool is_in_file(const struct type *type, const char *glob)
+/* A glob that starts with "./" or "../" is one from the working directory, as in a shell. Any
+ * other may match an end of the path. */
+static char *file_pattern(const char *glob, const char *cwd, int *flags)
 {
-    g_autofree char *anywhere = g_strconcat("*/", glob, NULL);
+    if (!cwd || !(g_str_has_prefix(glob, "./") || g_str_has_prefix(glob, "../")))
+        return g_strconcat("*/", glob, NULL);
+    g_autofree char *resolved = path_resolve(NULL, cwd);
+    g_autoptr(GString) folder = g_string_new(NULL);
+    for (const char *at = resolved; *at; at++)
+        g_string_append_c(strchr("*?[\\", *at) ? g_string_append_c(folder, '\\') : folder, *at);
+    *flags = FNM_PATHNAME | FNM_LEADING_DIR;
+    return g_canonicalize_filename(glob, folder->str);
+}
+
+static bool is_in_file(const struct type *type, const char *glob, const char *pattern, int flags)
+{
     EACH(const struct definition, definition, type->definitions) {
         const char *file = definition->location.file;
-        if (file && (fnmatch(glob, file, 0) == 0 || fnmatch(anywhere, file, 0) == 0))
+        if (file && (fnmatch(glob, file, 0) == 0 || fnmatch(pattern, file, flags) == 0))
             return true;
     }
     return false;
+}
+
+static int own_first(gconstpointer a, gconstpointer b)
+{
+    return COMPARE(type_is_system(*(struct type *const *)a),
+                   type_is_system(*(struct type *const *)b));
 }
 
 static gint64 sort_figure(struct request *request, struct type *type)
@@ -41,16 +61,23 @@ cJSON *answer_types(struct request *request, G_GNUC_UNUSED GError **error)
 {
     const char *file = json_text(request->params, "file"),
                *order = json_text(request->params, "sort");
+    int flags = 0;
+    g_autofree char *pattern =
+        file ? file_pattern(file, json_text(request->params, "cwd"), &flags) : NULL;
     g_autoptr(GPtrArray) types = g_ptr_array_new();
     g_autoptr(GHashTable) used =
         json_flag(request->params, "unused") ? catalog_used_types(request->catalog) : NULL;
     EACH_POINTER(struct type, type, catalog_types(request->catalog))
-        if (request_glob_matches(request, type->row.name) && (!file || is_in_file(type, file)) &&
+        if (request_glob_matches(request, type->row.name) &&
+            (!file || is_in_file(type, file, pattern, flags)) &&
+            !(json_flag(request->params, "own") && type_is_system(type)) &&
             (!used || (type->row.kind != TYPE_ENUM && !g_hash_table_contains(used, type))))
             g_ptr_array_add(types, type);
     if (order && strcmp(order, "name") != 0)
         g_ptr_array_sort_with_data(types, largest_first,
                                    request); /* stable, so ties stay by name */
+    if (json_flag(request->params, "own_first"))
+        g_ptr_array_sort(types, own_first);
     cJSON *result = cJSON_CreateObject();
     request_put_list(request, result, "types", types,
                      json_flag(request->params, "layout") ? type_json_with_layout : type_json);

@@ -3,11 +3,11 @@
 
 #include "common/error.h"
 #include "daemon/analysis/dead_fields.h"
-#include "daemon/analysis/headers.h"
 #include "daemon/analysis/uses.h"
 #include "daemon/query/methods.h"
 #include "daemon/query/objects.h"
 #include "store/program.h"
+#include "toolchain/system_files.h"
 
 static void put_through(cJSON *json, const struct route *route)
 {
@@ -98,7 +98,7 @@ cJSON *answer_uses(struct request *request, GError **error)
     return result;
 }
 
-static cJSON *dead_field_json(G_GNUC_UNUSED struct request *request, void *item)
+static cJSON *dead_field_json(struct request *request, void *item)
 {
     const struct dead_field *dead = item;
     const char *half_alive = dead->read ? "never-written" : "never-read";
@@ -108,6 +108,8 @@ static cJSON *dead_field_json(G_GNUC_UNUSED struct request *request, void *item)
     json_put_text(json, "field", dead->field->path);
     json_put_text(json, "state", dead->read || dead->written ? half_alive : "untouched");
     json_put(json, "location", location_json(type_location(dead->type)));
+    json_put(json, "member_location",
+             location_json(member_location(request->catalog, dead->field->member)));
     return json;
 }
 

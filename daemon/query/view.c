@@ -9,6 +9,7 @@
 #include "daemon/analysis/drawing.h"
 #include "daemon/query/methods.h"
 #include "daemon/query/report/report.h"
+#include "store/program.h"
 
 enum { USUAL_DEPTH = 1, USUAL_NODES = 60 };
 
@@ -73,9 +74,17 @@ cJSON *answer_report(struct request *request, GError **error)
     result_note_missing_debug_info(request, result);
     const char *folder = json_text(request->params, "cwd");
     g_autofree char *title = g_path_get_basename(folder ? folder : "typelink");
+    struct catalog *catalog = request->catalog;
+    g_autoptr(GPtrArray) programs = program_names(catalog->db, catalog->strings);
+    g_ptr_array_add(programs, NULL);
+    g_autofree char *names =
+        programs->len > 1 && programs->len <= 4 ? g_strjoinv(", ", (char **)programs->pdata) : NULL;
     struct report_options options = {
-        request_program(request) ? request_program(request) : title, folder,
-        cJSON_GetStringValue(cJSON_GetArrayItem(json_get(result, "notes"), 0))};
+        catalog->program
+            ? program_name(catalog->db, PROGRAM_ALONE(catalog->program), catalog->strings)
+        : names ? names
+                : title,
+        folder, cJSON_GetStringValue(cJSON_GetArrayItem(json_get(result, "notes"), 0))};
     g_autoptr(GString) page = report_page(request->catalog, &options, &request->job);
     bool written = catalog_check(request->catalog, error) && job_continues(&request->job, error) &&
                    io_replace_file(output, page->str, page->len, error);

@@ -121,14 +121,29 @@ struct source_file *builder_hold_file(struct module_builder *builder, struct sou
     return file;
 }
 
+static void define(struct module_builder *builder, hash_id type, struct source_file *file,
+                   unsigned line, const struct node_member *members, size_t count)
+{
+    builder_hold_file(builder, file);
+    struct definition_record record = {0, type, file ? file->id : 0, file ? line : 0, 0};
+    guint64 lines = 0;
+    EACH_RECORD(const struct node_member, member, members, count)
+        lines = lines * 1000003 + member->line;
+    record.id = id_add_bytes(ID_DEFINITION + lines, &record, sizeof record);
+    if (!builder_hold(builder, record.id))
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    EACH_RECORD(const struct node_member, member, members, lines ? count : 0)
+        g_string_append_printf(text, "%c%u", text->len ? ',' : '[', member->line);
+    record.member_lines =
+        pack_add_text(&builder->shared, lines ? g_string_append_c(text, ']')->str : NULL);
+    pack_add(&builder->shared, SHARED_DEFINITIONS, &record);
+}
+
 void builder_define(struct module_builder *builder, hash_id type, struct source_file *file,
                     unsigned line)
 {
-    builder_hold_file(builder, file);
-    struct definition_record record = {0, type, file ? file->id : 0, file ? line : 0};
-    record.id = id_add_bytes(ID_DEFINITION, &record, sizeof record);
-    if (builder_hold(builder, record.id))
-        pack_add(&builder->shared, SHARED_DEFINITIONS, &record);
+    define(builder, type, file, line, NULL, 0);
 }
 
 void builder_add_type(struct module_builder *builder, struct type_record record,
@@ -201,7 +216,7 @@ void builder_add_graph(struct module_builder *builder)
         } else if (!type->definition) {
             if (builder_first_sending(builder, identity_id(builder->graph, type)))
                 add_node(builder, type);
-            builder_define(builder, type->id, type->file, type->line);
+            define(builder, type->id, type->file, type->line, type->members, type->member_count);
         }
     }
 }

@@ -86,6 +86,7 @@ struct node_member {
     gint64 bit_offset, bit_size;
     guint64 vtable_slot; /* how many bytes before its vtable a virtual base's offset is kept */
     unsigned align;      /* bytes, when asked for */
+    unsigned line;       /* in its record's file, or 0 */
     bool bit_field;
 };
 

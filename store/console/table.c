@@ -20,7 +20,8 @@ struct rows {
     const struct table_binding *binding;
     size_t width;
     gint64 count;
-    GHashTable *parts;    /* id -> GPtrArray of rows */
+    GHashTable *parts; /* id -> GPtrArray of rows */
+    guint narrowings;
     GPtrArray *filling;   /* the part that rows_add() adds to */
     GHashTable **indexes; /* for each column, NULL or: a hash of a cell -> GPtrArray of rows */
 };
@@ -163,7 +164,9 @@ static int lookup_rank(const struct rows *rows, sqlite3_index_info *plan, int po
     if (rows->binding->table->keyed && plan->aConstraint[position].iColumn == 0)
         return 3;
     sqlite3_value *constant;
-    return sqlite3_vtab_rhs_value(plan, position, &constant) == SQLITE_OK ? 1 : 2;
+    if (sqlite3_vtab_rhs_value(plan, position, &constant) != SQLITE_OK)
+        return 2;
+    return rows->binding->table->columns[plan->aConstraint[position].iColumn].narrows ? 2 : 1;
 }
 
 /* The plan's number is the column to look up. SQLite checks each row that a lookup gives. */
@@ -214,6 +217,25 @@ static int skip_empty_parts(struct table_cursor *cursor)
     return SQLITE_OK;
 }
 
+/* A join asks again for each of its rows, and is better served by the whole table. */
+static bool may_narrow(const struct rows *rows, int column)
+{
+    enum { MOST_NARROWINGS = 4 };
+    return rows->binding->table->columns[column].narrows && !rows->indexes[column] &&
+           rows->narrowings < MOST_NARROWINGS;
+}
+
+static const GPtrArray *narrowed(struct rows *rows, int column, const char *text)
+{
+    const struct table_binding *binding = rows->binding;
+    rows->filling = g_ptr_array_new_with_free_func(g_free);
+    g_hash_table_insert(rows->parts, ID_KEY(id_add_number(id_of_text(text), ++rows->narrowings)),
+                        rows->filling);
+    binding->table->fill_where(binding->source->owner, binding->table->columns[column].name, text,
+                               rows);
+    return rows->filling;
+}
+
 static int look_up(struct table_cursor *cursor, int column, sqlite3_value *value)
 {
     struct rows *rows = (struct rows *)cursor->base.pVtab;
@@ -223,6 +245,10 @@ static int look_up(struct table_cursor *cursor, int column, sqlite3_value *value
     if (column == 0 && rows->binding->table->keyed) {
         cursor->rows = part_of(rows, g_ascii_strtoull(wanted.text ? wanted.text : "", NULL, 16));
         return cursor->rows ? SQLITE_OK : SQLITE_INTERRUPT;
+    }
+    if (may_narrow(rows, column) && wanted.text) {
+        cursor->rows = narrowed(rows, column, wanted.text);
+        return SQLITE_OK;
     }
     GHashTable *index = index_of(rows, column);
     cursor->rows = index ? g_hash_table_lookup(index, cell_key(rows, column, wanted)) : NULL;

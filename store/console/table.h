@@ -1,7 +1,8 @@
 /* store/console/table.h: a table for users' SQL, whose rows are worked out when they are read.
  *
  * A keyed table comes in parts, one for each id in its first column, so a lookup by id computes
- * one part. A lookup by any other column computes them all, once, and then uses a hash index. */
+ * one part. A few lookups by a column that the table can narrow compute only those rows. Any other
+ * computes them all, once, and then uses a hash index. */
 #ifndef TL_STORE_CONSOLE_TABLE_H
 #define TL_STORE_CONSOLE_TABLE_H
 #include <sqlite3.h>
@@ -17,6 +18,7 @@ enum column_kind {
 struct column {
     const char *name;
     enum column_kind kind;
+    bool narrows; /* see `fill_where` */
 };
 
 /* Text is borrowed until the query ends. */
@@ -40,6 +42,8 @@ struct table {
     void (*fill)(void *owner, hash_id id, struct rows *rows);
     bool keyed;
     double weight; /* the cost of all its rows, against that of other tables */
+    /* Adds at least the rows that have this text in a column that `narrows`. */
+    void (*fill_where)(void *owner, const char *column, const char *text, struct rows *rows);
 };
 
 struct table_source {

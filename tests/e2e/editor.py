@@ -10,6 +10,8 @@ from urllib.parse import unquote, urlparse
 
 from harness import CLIENT
 
+HINT = 4
+
 
 def framed(message):
     body = message if isinstance(message, bytes) else json.dumps(message, ensure_ascii=False).encode()
@@ -32,6 +34,7 @@ class Editor:
         self.project = project
         self.texts = {}
         self.diagnostics = {}
+        self.faded = {}
         self.notifications = []
         self.messages = queue.Queue()
         env = {name: value for name, value in project.env.items() if name != "TYPELINK_INDEX"}
@@ -66,7 +69,9 @@ class Editor:
             length = int(re.fullmatch(rb"Content-Length: (\d+)\r\n", header)[1])
             message = json.loads(self.process.stdout.read(length))
             if message.get("method") == "textDocument/publishDiagnostics":
-                self.diagnostics[path_of(message["params"]["uri"]).name] = message["params"]["diagnostics"]
+                name, found = path_of(message["params"]["uri"]).name, message["params"]["diagnostics"]
+                self.faded[name] = [each for each in found if each["severity"] == HINT]
+                self.diagnostics[name] = [each for each in found if each["severity"] != HINT]
             elif "method" in message:
                 self.notifications.append(message)
             else:

@@ -135,3 +135,101 @@ def test_an_empty_index_and_an_unwritable_file(browser, project):
     project("report", "-o", "r.html")
     assert Page(browser, project.folder / "r.html").texts("#count") == ["0 of 0 types"]
     assert "missing/r.html" in project("report", "-o", "missing/r.html", status=2)["error"]["message"]
+
+
+@pytest.fixture(scope="module")
+def second_report():
+    with scratch_project() as project:
+        project.write("app.cpp", """
+            #include <vector>
+            namespace one { struct Node { int n; }; } namespace two { struct Node { long n; }; }
+            struct NodeList { std::vector<one::Node> all; two::Node first; }; struct nodelist { int n; };
+            struct Empty {}; struct Ops { int (*run)(); int idle; };
+            struct Tall { char a; long b; char c; """ + "".join(f"long m{n};" for n in range(80)) + """ NodeList *last; };
+            static int work() { return 0; }
+            int main() { NodeList l; nodelist n; Empty e; Tall t; Ops o; o.run = work; return o.run(); }""")
+        project.text("cc", "g++", "app.cpp", "-o", "shop")
+        project("report", "-o", "r.html")
+        yield project.folder / "r.html"
+
+
+@pytest.fixture
+def shop(browser, second_report):
+    yield Page(browser, second_report)
+    assert browser.get_log("browser") == []
+
+
+def open_type(page, name):
+    page.find("#search").clear()
+    page.find("#search").send_keys(name, Keys.ENTER)
+    page.wait_for(f"struct {name}")
+
+
+def test_back_returns_to_the_same_place_and_view(shop):
+    open_type(shop, "Tall")
+    shop.find(".toggle[aria-pressed=false]").click()
+    shop.find(".links a").click()
+    shop.wait_for("struct NodeList")
+    shop.driver.back()
+    shop.wait_for("struct Tall")
+    assert shop.find("#detail").get_property("scrollTop") > 1000
+    assert shop.texts(".toggle[aria-pressed=true]") == ["Reorganized: saves 8 bytes"]
+
+
+def test_reorganized_shows_its_own_figures(shop):
+    open_type(shop, "Tall")
+    assert shop.texts(".figures b")[:3] == ["672", "8", "14"]
+    shop.find(".toggle[aria-pressed=false]").click()
+    assert shop.texts(".figures b")[:3] == ["664", "8", "6"]
+
+
+def test_a_narrow_window_cuts_no_text(shop):
+    shop.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
+                                {"width": 400, "height": 800, "deviceScaleFactor": 1, "mobile": False})
+    try:
+        open_type(shop, "NodeList")
+        assert shop.driver.execute_script(
+            "return [...document.querySelectorAll('html, main, #columns, td, th')].filter(e => e.scrollWidth > e.clientWidth)") == []
+    finally:
+        shop.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
+def test_enter_opens_the_exact_name(shop):
+    for name in "nodelist", "NodeList", "nodelist":
+        open_type(shop, name)
+
+
+def test_steps_by_keyboard_keep_the_entry_before_them(shop):
+    shop.find("#rows a").click()
+    shop.wait_for("struct Empty")
+    shop.press(Keys.ARROW_DOWN)
+    wait_until(lambda: shop.texts("h1")[0].lower() == "struct nodelist")
+    shop.press(Keys.ARROW_DOWN, Keys.ARROW_DOWN)
+    shop.driver.back()
+    shop.wait_for("struct Empty")
+    assert shop.texts(".figures b")[2] == "0"
+
+
+def test_a_class_is_found_without_its_namespace(shop):
+    shop.find("#search").send_keys("Node")
+    rows = shop.driver.find_elements(By.CSS_SELECTOR, "#rows a > :first-child")[:2]
+    assert [(row.text, row.get_attribute("data-context")) for row in rows] == [("Node", "one"), ("Node", "two")]
+
+
+def test_an_unknown_id_gets_a_message(shop):
+    shop.driver.get(shop.driver.current_url + "#0123456789abcdef")
+    shop.wait_for("No such type")
+
+
+def test_the_theme_outlasts_a_reload(shop):
+    shop.find("#theme").click()
+    chosen = shop.find("html").get_attribute("class")
+    shop.driver.refresh()
+    assert shop.find("html").get_attribute("class") == chosen
+
+
+def test_members_show_their_use_and_the_heading_is_the_program(shop):
+    assert shop.texts("#title") == ["shop"] and not any("std::" in name for name in shop.texts("#detail td a"))
+    open_type(shop, "Ops")
+    assert shop.texts("#detail tr:nth-child(2) td")[3:] == ["int (*)(void)1 targetwork", "1", "1"]
+    assert shop.texts("#detail td .warn") == ["untouched"] and len(shop.texts(".legend span")) == 5

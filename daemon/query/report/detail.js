@@ -42,17 +42,19 @@ function conflictsView() {
 }
 
 function worst(heading, key) {
-  const found = types.filter(type => type[key] > 0).sort((a, b) => b[key] - a[key]).slice(0, WORST);
+  const own = types.some(type => !type.system) ? types.filter(type => !type.system) : types;
+  const found = own.filter(type => type[key] > 0).sort((a, b) => b[key] - a[key]).slice(0, WORST);
   return found.length ? [element("h2", {}, heading), table(["Type", "#Size", "#Padding", "#Saves"],
     found.map(type => ({ cells: [link(type), figure(type.size), figure(type.padding), figure(type.saved)] })))] : null;
 }
 
 function overview() {
-  const count = test => types.filter(test).length;
+  const count = test => types.filter(type => !type.system && test(type)).length;
   const errors = program.conflicts.filter(conflict => conflict.severity === "error");
   return [element("h1", {}, "Overview"),
           program.note && element("p", { class: "warn" }, program.note),
-          figures([[types.length, "types"], [count(type => type.padding > 0), "with padding"],
+          figures([[count(() => true), "own types"], [types.length - count(() => true), "from system headers"],
+                   [count(type => type.padding > 0), "with padding"],
                    [count(type => type.saved > 0), "could be smaller"], [errors.length, "conflict errors"],
                    [program.conflicts.length - errors.length, "conflict notes"]]),
           errors.slice(0, 3).map(conflictCard),
@@ -60,15 +62,13 @@ function overview() {
           worst("Most to gain from reordering", "saved"), worst("Most padding", "padding")];
 }
 
-function orderSwitch(type, layout, drawing) {
-  const choices = [["As declared", layout.rows],
-                   [`Reorganized: saves ${counted(type.saved, "byte")}`, layout.best, layout.remark]];
-  const buttons = choices.map(([text, rows, remark], i) => {
-    const button = element("button", { type: "button", class: "toggle", "aria-pressed": i === 0 }, text);
+function orderSwitch(type, draw) {
+  const buttons = ["As declared", `Reorganized: saves ${counted(type.saved, "byte")}`].map((text, reorganized) => {
+    const button = element("button", { type: "button", class: "toggle", "aria-pressed": !!reorganized === !!viewState().reorganized }, text);
     button.onclick = () => {
       for (const other of buttons) other.setAttribute("aria-pressed", other === button);
-      drawing.replaceChildren(remark ? element("p", { class: "warn" }, `Note: ${remark}.`) : "",
-                              ...drawLayout(type, rows));
+      remember({ reorganized });
+      draw();
     };
     return button;
   });
@@ -76,23 +76,37 @@ function orderSwitch(type, layout, drawing) {
 }
 
 function typeView(type) {
-  const layout = layoutOf(type), drawing = element("div", {}, drawLayout(type, layout.rows));
+  const layout = layoutOf(type), drawing = element("div", {}), summary = element("div", {});
   const facts = [place(type), type.typedefs.length && `typedef ${type.typedefs.join(", ")}`, `id ${type.id}`];
+  function draw() {
+    const best = layout.best && viewState().reorganized;
+    summary.replaceChildren(type.size === null ? element("p", {}, "Only declared: no module defines it.")
+      : figures([[best ? type.size - type.saved : type.size, "size"], [type.align, "alignment"],
+                 [best ? layout.bestPadding : type.padding, "padding"], [type.modules, "modules"]]));
+    drawing.replaceChildren(best && layout.remark ? element("p", { class: "warn" }, `Note: ${layout.remark}.`) : "",
+                            ...drawLayout(type, best ? layout.best : layout.rows));
+  }
+  draw();
   return [
     element("h1", {}, element("span", { class: "dim" }, `${type.kind} `), label(type)),
     element("p", { class: "code dim" }, facts.filter(Boolean).join(" · ")),
-    type.size === null ? element("p", {}, "Only declared: no module defines it.")
-      : figures([[type.size, "size"], [type.align, "alignment"], [type.padding, "padding"], [type.modules, "modules"]]),
+    summary,
     (conflictsByType.get(type.number) ?? []).map(conflictCard),
-    layout.best ? orderSwitch(type, layout, drawing) : null,
+    layout.best ? orderSwitch(type, draw) : null,
     drawing,
     relations(type).map(([heading, found]) => found.length ? [element("h2", {}, heading), linkList(found)] : null),
   ];
 }
 
+function otherView() {
+  if (location.hash === "#conflicts") return conflictsView();
+  if (!location.hash) return overview();
+  return [element("h1", {}, "No such type"),
+          element("p", {}, `This report has no type with the id ${location.hash.slice(1)}. An id changes with the type's layout, so search for its name.`)];
+}
+
 function showDetail(type) {
-  const view = type ? typeView(type) : location.hash === "#conflicts" ? conflictsView() : overview();
-  byId("detail").replaceChildren(element("div", {}, view));
-  byId("detail").scrollTop = 0;
+  byId("detail").replaceChildren(element("div", {}, type ? typeView(type) : otherView()));
+  byId("detail").scrollTop = viewState().scroll ?? 0;
   document.title = `${type ? label(type) : program.title} · typelink`;
 }

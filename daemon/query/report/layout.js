@@ -96,6 +96,17 @@ function table(headings, rows) {
       element("tr", { class: gap ? "gap" : null }, cells.map((cell, i) => element("td", classes[i], cell)))));
 }
 
+function targetList(row) {
+  if (!row.targetCount) return null;
+  const more = row.targetCount - row.targets.length;
+  return element("details", { open: row.targetCount <= 3 ? "" : null }, element("summary", {}, counted(row.targetCount, "target")),
+    row.targets.join(", "), more ? ` and ${figure(more)} more` : null);
+}
+
+const legend = () => element("div", { class: "legend" },
+  [["field", "field"], ["pointer", "pointer"], ["bits", "bit-field"], ["base", "base or vtable"], ["hole", "unused"]]
+    .map(([style, meaning]) => element("span", {}, element("i", { class: style }), meaning)));
+
 function memberLines(rows, depth = 0) {
   return rows.flatMap(row => {
     const inBits = row.flags & BIT_FIELD || row.offset % 8 || row.bits % 8, body = depth < DEEPEST_BODY && bodyOf(row);
@@ -103,7 +114,9 @@ function memberLines(rows, depth = 0) {
     const size = row.bits === null ? "?" : inBits ? counted(row.bits, "bit") : figure(row.bits / 8);
     const name = row.kind === "field" || row.kind === "variant" ? row.name ?? "(anonymous)" : `(${row.kind})`;
     const cells = [offset, size, [element("span", { class: "dim" }, "│\u00a0".repeat(depth)), name],
-                   row.target ? link(row.target, row.text) : row.text ?? ""];
+                   [row.target ? link(row.target, row.text) : row.text ?? "", targetList(row),
+                    row.dead ? element("div", { class: "warn" }, row.dead) : null],
+                   ...[row.readers, row.writers].map(count => count === undefined ? "" : figure(count))];
     return [{ cells, gap: row.gap }, ...body ? memberLines(innerRows(row), depth + 1) : []];
   });
 }
@@ -111,15 +124,20 @@ function memberLines(rows, depth = 0) {
 function drawAllRows(type, rows) {
   if (!rows.length) return [];
   if (type.kind === "enum") return [table(["#Value", "Enumerator"], rows.map(row => ({ cells: [row.text, row.name] })))];
-  return [drawBytes(type, rows), element("h2", {}, "Members"),
-          table(["#Offset", "#Size", "Name", "Type"], memberLines(rows))];
+  return [drawBytes(type, rows), legend(), element("h2", {}, "Members"),
+          table(["#Offset", "#Size", "Name", "Type", "#Readers", "#Writers"], memberLines(rows)),
+          element("p", { class: "dim" }, "Readers and writers count functions.",
+                  program.inferred ? " The bitcode is optimised, so some may be missing." : null)];
 }
 
 function drawLayout(type, rows) {
-  if (rows.length <= FIRST_ROWS) return drawAllRows(type, rows);
+  if (rows.length <= FIRST_ROWS || viewState().all) return drawAllRows(type, rows);
   const more = element("button", { type: "button" }, "Show all");
   const part = element("div", {}, element("p", { class: "dim" }, `The first ${FIRST_ROWS} of ${figure(rows.length)} rows. `, more),
                        drawAllRows(type, rows.slice(0, FIRST_ROWS)));
-  more.onclick = () => part.replaceChildren(...drawAllRows(type, rows));
+  more.onclick = () => {
+    remember({ all: true });
+    part.replaceChildren(...drawAllRows(type, rows));
+  };
   return [part];
 }

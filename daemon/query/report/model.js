@@ -24,9 +24,12 @@ function bitsText(bits) {
 
 const program = JSON.parse(byId("program-data").textContent);
 const types = JSON.parse(byId("type-data").textContent).map(
-  ([id, name, kind, size, align, padding, saved, modules, file, line, typedefs, bases, embeds, pointsTo], number) =>
+  ([id, name, kind, size, align, padding, saved, modules, file, line, typedefs, bases, embeds, pointsTo, system], number) =>
     ({ number, id, name, kind, size, align, padding, saved, modules, file: program.files[file] ?? null, line, typedefs,
-       bases, embeds, pointsTo }));
+       bases, embeds, pointsTo, system }));
+// A class without data takes a byte all the same, which no order of members could save.
+for (const type of types)
+  if (type.size === 1 && type.padding === 1) type.padding = 0;
 const typesById = new Map(types.map(type => [type.id, type]));
 
 const conflictsByType = new Map();
@@ -49,26 +52,35 @@ function label(type) {
   return owner(type).name === null ? `(anonymous ${type.kind})` : `(${type.kind} in ${owner(type).name})`;
 }
 
+// "Box" for store::Box<ns::item>.
+function lastName(type) {
+  let name = label(type);
+  while (name !== (name = name.replace(/<[^<>]*>/g, "")));
+  return name.slice(name.lastIndexOf(":") + 1);
+}
+
 const place = type => type.file === null ? "" : `${type.file}:${type.line}`;
 const link = (type, text = label(type)) => element("a", { href: `#${type.id}`, title: place(type) }, text);
 
 const MEMBER_KINDS = ["field", "base", "virtual base", "vtable pointer", "enumerator", "variant"];
+const DEAD_STATES = [null, "untouched", "never written", "never read"];
 const POINTER = 1, ARRAY = 2, BIT_FIELD = 4;
 let layoutLines;
 
 // Members, holes and tail padding, by offset.
 function rowsOf([members, holes, tail], size) {
-  const rows = members.map(([kind, name, text, offset, bits, flags, target]) =>
-    ({ kind: MEMBER_KINDS[kind], name, text, offset, bits, flags, target: types[target] }));
+  const rows = members.map(([kind, name, text, offset, bits, flags, target, readers, writers, dead, targetCount, ...targets]) =>
+    ({ kind: MEMBER_KINDS[kind], name, text, offset, bits, flags, target: types[target], readers, writers,
+       dead: DEAD_STATES[dead], targetCount, targets }));
   for (const [offset, bits] of holes) rows.push({ kind: "hole", offset, bits, gap: true });
-  if (tail) rows.push({ kind: "padding", offset: size * 8 - tail, bits: tail, gap: true });
+  if (tail) rows.push({ kind: size === 1 && tail === 8 ? "empty" : "padding", offset: size * 8 - tail, bits: tail, gap: true });
   return rows.sort((a, b) => (a.offset ?? Number.MAX_VALUE) - (b.offset ?? Number.MAX_VALUE));
 }
 
 function layoutOf(type) {
   layoutLines ??= byId("layout-data").textContent.split("\n");
-  const [declared, best, remark] = JSON.parse(layoutLines[type.number]);
-  return { rows: rowsOf(declared, type.size), best: best && rowsOf(best, type.size - type.saved), remark };
+  const [declared, best, remark, bestPadding] = JSON.parse(layoutLines[type.number]);
+  return { rows: rowsOf(declared, type.size), best: best && rowsOf(best, type.size - type.saved), remark, bestPadding };
 }
 
 function relations(type) {
@@ -84,3 +96,12 @@ function relations(type) {
     ["Points to", outward("pointsTo")], ["Pointed to by", inward("pointsTo")],
   ].map(([heading, found]) => [heading, [...new Set(found)].sort((a, b) => a.number - b.number)]);
 }
+
+// What Back restores of a view. Browsers limit how often history may be written, so an entry holds only a key.
+const viewStates = new Map();
+function viewState() {
+  if (!history.state?.key) history.replaceState({ ...history.state, key: Math.random() + 1 }, "");
+  if (!viewStates.has(history.state.key)) viewStates.set(history.state.key, {});
+  return viewStates.get(history.state.key);
+}
+const remember = change => Object.assign(viewState(), change);

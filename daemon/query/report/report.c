@@ -10,7 +10,10 @@
 #include "common/json.h"
 #include "common/path.h"
 #include "daemon/analysis/conflicts.h"
+#include "daemon/analysis/dead_fields.h"
+#include "daemon/analysis/member_usage.h"
 #include "daemon/analysis/reorganize.h"
+#include "daemon/calls/targets.h"
 #include "daemon/catalog/related.h"
 
 EMBED_TEXT(report_html, "daemon/query/report/page.html");
@@ -20,13 +23,15 @@ EMBED_TEXT(report_layout, "daemon/query/report/layout.js");
 EMBED_TEXT(report_detail, "daemon/query/report/detail.js");
 EMBED_TEXT(report_list, "daemon/query/report/list.js");
 
-enum { MOST_MODULES_NAMED = 8 };
+enum { MOST_MODULES_NAMED = 8, MOST_TARGETS_NAMED = 40 };
 
 struct report_writer {
     struct catalog *catalog;
     const struct report_options *options;
     GHashTable *type_numbers, *file_numbers; /* each counts from 1 */
     cJSON *files;
+    struct usage_tally *tally;
+    GHashTable *dead; /* a struct member -> its struct dead_field */
 };
 
 static void push(cJSON *array, cJSON *value)
@@ -77,6 +82,32 @@ static void append_data(GString *out, const cJSON *value)
     }
 }
 
+/* The functions in a member, and after the first few their number. */
+static void push_targets(struct report_writer *writer, cJSON *json, const struct member *member)
+{
+    const struct type_node *pointee =
+        node_pointee(node_element(member_node(writer->catalog, member)));
+    if (!pointee || pointee->shape != SHAPE_FUNCTION || member->row.bit_offset < 0)
+        return;
+    g_autoptr(GPtrArray) names =
+        targets_names(writer->catalog, member->owner, member->row.bit_offset);
+    push_size(json, names->len);
+    for (guint i = 0; i < MIN(names->len, MOST_TARGETS_NAMED); i++)
+        push(json, json_string(names->pdata[i]));
+}
+
+static void push_usage(struct report_writer *writer, cJSON *entry, const struct member *member)
+{
+    const struct member_usage *usage = usage_of_member(writer->tally, NULL, member);
+    const struct dead_field *dead = g_hash_table_lookup(writer->dead, member);
+    if (!usage || member->row.kind != MEMBER_FIELD)
+        return;
+    push_size(entry, usage->functions[ACCESS_READ]);
+    push_size(entry, usage->functions[ACCESS_WRITE]);
+    push_size(entry, dead ? 1 + dead->read + 2 * dead->written : 0);
+    push_targets(writer, entry, member);
+}
+
 static void push_member(struct report_writer *writer, cJSON *members, const struct member *member)
 {
     cJSON *entry = push_array(members);
@@ -88,6 +119,7 @@ static void push_member(struct report_writer *writer, cJSON *members, const stru
     push_size(entry, member->row.bit_size);
     push(entry, json_integer(member->row.flags));
     push_size(entry, type_number(writer, member_target(writer->catalog, member)));
+    push_usage(writer, entry, member);
 }
 
 static cJSON *layout_json(struct report_writer *writer, const struct layout *layout)
@@ -138,19 +170,21 @@ static cJSON *summary_json(struct report_writer *writer, struct type *type, gint
         if (!strchr(name, '<')) /* a template's value_type and the like */
             push(names, json_string(name));
     push_links(writer, json, layout);
+    push_size(json, type_is_system(type));
     return json;
 }
 
 static void write_type(struct report_writer *writer, struct type *type, GString *summaries,
                        GString *layouts)
 {
-    struct reorganized best = type_reorganize(writer->catalog, type);
+    struct reorganized best = type_reorganize(writer->catalog, type, false);
     gint64 saved = (type->row.bit_size - best.bit_size) / 8;
     g_autoptr(cJSON) summary = summary_json(writer, type, saved), line = cJSON_CreateArray();
     push(line, layout_json(writer, type_layout(writer->catalog, type)));
     if (saved) {
         push(line, layout_json(writer, best.layout));
         push(line, json_string(best.remark));
+        push_size(line, best.layout->padding_bytes);
     }
     append_data(g_string_append(summaries, layouts->len ? ",\n" : ""), summary);
     append_data(layouts, line);
@@ -192,9 +226,21 @@ GString *report_page(struct catalog *catalog, const struct report_options *optio
     g_autoptr(GHashTable) type_numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) file_numbers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(cJSON) program = cJSON_CreateObject();
-    struct report_writer writer = {catalog, options, type_numbers, file_numbers,
-                                   json_put_array(program, "files")};
     const GPtrArray *types = catalog_types(catalog);
+    g_autoptr(GPtrArray) described = g_ptr_array_new();
+    EACH_POINTER(struct type, type, types)
+        if (!(type->row.flags & TYPE_FROM_IR) &&
+            type_native_modules(catalog, type) < type_modules(catalog, type)->len)
+            g_ptr_array_add(described, type);
+    g_autoptr(usage_tally) tally = usage_tally_new(catalog, described);
+    g_autoptr(GArray) dead_fields = catalog_dead_fields(catalog, described);
+    g_autoptr(GHashTable) dead = g_hash_table_new(NULL, NULL);
+    EACH(struct dead_field, field, dead_fields)
+        g_hash_table_insert(dead, (gpointer)field->field->member, field);
+    struct report_writer writer = {
+        catalog, options, type_numbers, file_numbers, json_put_array(program, "files"),
+        tally,   dead};
+    json_put_flag(program, "inferred", tally->precision != PRECISION_EXACT);
     for (guint i = 0; i < types->len; i++)
         g_hash_table_insert(type_numbers, types->pdata[i], GUINT_TO_POINTER(i + 1));
 

@@ -207,6 +207,8 @@ static void read_record_element(struct scan *scan, struct type_node *type, di_no
         type_part(scan, element);
     } else if (tag == DW_TAG_member || tag == DW_TAG_inheritance) {
         struct node_member member = read_member(scan, element);
+        if (di_part(element, DI_FILE) == di_part(type->origin, DI_FILE))
+            member.line = LLVMDITypeGetLine(element);
         /* The access is left out where it is the default of a struct or a class. */
         unsigned access = flags & LLVMDIFlagAccessibility;
         bool public = access ? access == LLVMDIFlagPublic : type->tag != TAG_CLASS;

@@ -1,0 +1,11 @@
+/* toolchain/system_files.h: what the path of a source file says about it. */
+#ifndef TL_TOOLCHAIN_SYSTEM_FILES_H
+#define TL_TOOLCHAIN_SYSTEM_FILES_H
+#include <stdbool.h>
+
+/* Whether the file came with a compiler, the C library or an installed package. */
+bool file_is_system(const char *file);
+
+/* Whether it is named as a file that others include. */
+bool file_is_header(const char *file);
+#endif
