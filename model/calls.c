@@ -24,10 +24,8 @@ bool signatures_agree(guint32 call, guint32 function)
 /* All bits of the bytes that are not 0. */
 static guint64 bytes_set(guint64 bytes)
 {
-    guint64 mask = 0;
-    for (guint64 byte = 0xff; byte; byte <<= 8)
-        mask |= bytes & byte ? byte : 0;
-    return mask;
+    const guint64 low_bits = 0x7f7f7f7f7f7f7f7f;
+    return (((((bytes & low_bits) + low_bits) | bytes) & ~low_bits) >> 7) * 0xff;
 }
 
 pointees pointees_shared(pointees a, pointees b)

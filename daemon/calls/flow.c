@@ -15,8 +15,6 @@ enum { UNKNOWN_CELL, POOL_CELL, ERASED_CELL };
  * type was forgotten. */
 enum { DECLARED = 4, FIRST_FUNCTION = 8 };
 
-enum { MOST_PARAMETERS = 16, MOST_RESULT_WORDS = 2 };
-
 /* Lists are chains through one array of links, whose first stands for the end. */
 struct chain_link {
     guint32 value, next;
@@ -33,14 +31,19 @@ struct flow_cell {
     guint32 index; /* of a call's argument or result */
     const char *label;
     guint8 kind, holding;
-    bool is_written;
+    bool is_written, has_joined_pool;
 };
 
 /* The functions with one list of parameters, by how the trail of each was lost. The first three are
  * what may come from the cell of that number. */
 enum { ADDRESS_TAKEN, POOLED, ERASED, MISPLACED, IN_VTABLE, LOSSES };
 struct signature_class {
-    GArray *nodes[LOSSES];
+    GArray *nodes[LOSSES]; /* struct candidate */
+};
+
+struct candidate {
+    guint32 node, signature;
+    pointees parameters;
 };
 
 /* One call through a pointer, with one cell that the pointer may come from. */
@@ -53,13 +56,14 @@ struct flow_site {
 };
 
 struct flow_call {
-    guint32 cells; /* of its arguments and results */
-    bool has_target;
+    guint32 cells;   /* of its arguments and results */
+    guint32 targets; /* the nodes that a trail leads to */
 };
 
 struct flow_state {
     struct call_graph *graph;
     GArray *links, *cells, *sites, *calls, *pending;
+    guint32 *own_cells;     /* for each node, the list of its parameters and results */
     GHashTable *numbers;    /* a hash of what a cell or a call is -> one more than its position */
     GHashTable *signatures; /* struct signature_class */
     GHashTable *known;      /* hashes of the contents, flows and targets so far */
@@ -109,7 +113,7 @@ static struct signature_class *class_of(struct flow_state *state, guint32 signat
     if (!class) {
         class = g_new(struct signature_class, 1);
         for (int i = 0; i < LOSSES; i++)
-            class->nodes[i] = ARRAY_OF(guint32);
+            class->nodes[i] = ARRAY_OF(struct candidate);
         g_hash_table_insert(state->signatures, key, class);
     }
     return class;
@@ -126,8 +130,9 @@ static bool note_loss(struct flow_state *state, int loss, guint32 node)
 {
     if (!is_new(state, PAIR_LOSS, loss, node))
         return false;
-    g_array_append_val(class_of(state, CALL_NODE(state->graph, node)->signature)->nodes[loss],
-                       node);
+    const struct call_node *function = CALL_NODE(state->graph, node);
+    g_array_append_vals(class_of(state, function->signature)->nodes[loss],
+                        &(struct candidate){node, function->signature, function->parameters}, 1);
     return true;
 }
 
@@ -138,10 +143,10 @@ static void add_to_pool(struct flow_state *state, guint32 node)
 {
     if (!note_loss(state, POOLED, node))
         return;
-    for (guint32 i = 0; i < MOST_PARAMETERS; i++)
-        add_flow(state, POOL_CELL, cell_found(state, cell_key(CELL_PARAMETER, node, i)));
-    for (guint32 i = 0; i < MOST_RESULT_WORDS; i++)
-        add_flow(state, cell_found(state, cell_key(CELL_RESULT, node, i)), POOL_CELL);
+    EACH_LINK(cell, state, state->own_cells[node]) {
+        bool is_parameter = CELL(state, cell)->kind == CELL_PARAMETER;
+        add_flow(state, is_parameter ? POOL_CELL : cell, is_parameter ? cell : POOL_CELL);
+    }
 }
 
 static void add_content(struct flow_state *state, guint32 cell, guint32 content)
@@ -181,22 +186,42 @@ static void add_edge(struct flow_state *state, const struct flow_site *site, gui
                              &site->record->point,
                              via};
     g_array_append_val(state->graph->edges, edge);
-    g_array_index(state->calls, struct flow_call, site->call).has_target = true;
 }
 
-static void add_target(struct flow_state *state, const struct flow_site *site, guint32 node,
-                       const char *via)
+static void join_pool(struct flow_state *state, guint32 cell, bool gives)
+{
+    if (!CELL(state, cell)->has_joined_pool)
+        add_flow(state, gives ? cell : POOL_CELL, gives ? POOL_CELL : cell);
+    CELL(state, cell)->has_joined_pool = true;
+}
+
+/* Joins a call's arguments and results to those of one callee. There are far too many guesses to
+ * follow their pointers to void one by one, so those go through the pool. */
+static void connect_call(struct flow_state *state, const struct flow_site *site, guint32 node,
+                         bool is_guess)
+{
+    EACH_LINK(own, state, state->own_cells[node])
+        EACH_LINK(cell, state, g_array_index(state->calls, struct flow_call, site->call).cells) {
+            bool is_argument = CELL(state, cell)->kind == CELL_SITE_ARGUMENT;
+            if (CELL(state, cell)->index != CELL(state, own)->index ||
+                is_argument != (CELL(state, own)->kind == CELL_PARAMETER))
+                continue;
+            if (is_guess && CELL(state, own)->holding != HOLDS_FUNCTIONS) {
+                join_pool(state, cell, is_argument);
+                join_pool(state, own, !is_argument);
+            } else {
+                add_flow(state, is_argument ? cell : own, is_argument ? own : cell);
+            }
+        }
+}
+
+static void add_target(struct flow_state *state, const struct flow_site *site, guint32 node)
 {
     if (!is_new(state, PAIR_TARGET, site->call, node))
         return;
-    add_edge(state, site, node, via);
-    EACH_LINK(cell, state, g_array_index(state->calls, struct flow_call, site->call).cells) {
-        guint32 index = CELL(state, cell)->index;
-        if (CELL(state, cell)->kind == CELL_SITE_ARGUMENT)
-            add_flow(state, cell, cell_found(state, cell_key(CELL_PARAMETER, node, index)));
-        else
-            add_flow(state, cell_found(state, cell_key(CELL_RESULT, node, index)), cell);
-    }
+    add_edge(state, site, node, site->via);
+    prepend(state, &g_array_index(state->calls, struct flow_call, site->call).targets, node);
+    connect_call(state, site, node, false);
 }
 
 static void meet_site(struct flow_state *state, struct flow_site *site, guint32 content)
@@ -207,7 +232,7 @@ static void meet_site(struct flow_state *state, struct flow_site *site, guint32 
         site->may_be[content & ~DECLARED] = true;
     else if (!(content & 1) ||
              signatures_agree(site->record->signature, CALL_NODE(state->graph, node)->signature))
-        add_target(state, site, node, site->via);
+        add_target(state, site, node);
 }
 
 static void spread(struct flow_state *state)
@@ -220,7 +245,7 @@ static void spread(struct flow_state *state)
         else if (cell == POOL_CELL)
             add_to_pool(state, (content - FIRST_FUNCTION) / 2);
         else if (cell <= ERASED_CELL)
-            note_loss(state, cell == UNKNOWN_CELL ? MISPLACED : ERASED,
+            note_loss(state, cell == UNKNOWN_CELL && !(content & 1) ? MISPLACED : ERASED,
                       (content - FIRST_FUNCTION) / 2);
         EACH_LINK(successor, state, CELL(state, cell)->successors)
             add_content(state, successor, content);
@@ -230,22 +255,62 @@ static void spread(struct flow_state *state)
     g_array_set_size(state->pending, 0);
 }
 
+static bool fits(const struct flow_site *site, const struct candidate *candidate)
+{
+    return signatures_agree(site->record->signature, candidate->signature) &&
+           pointees_agree(site->record->parameters, candidate->parameters);
+}
+
 static void match_signatures(struct flow_state *state)
 {
     EACH(struct flow_site, site, state->sites) {
-        const struct signature_class *class = class_of(state, site->record->signature);
         for (int later = ERASED; later >= POOLED; later--)
             for (int earlier = 0; earlier <= ERASED; earlier++)
                 site->may_be[earlier] |= site->may_be[later] && state->relost[later][earlier];
+        if (!g_array_index(state->calls, struct flow_call, site->call).cells)
+            continue;
+        const struct signature_class *class = class_of(state, site->record->signature);
         for (int loss = 0; loss < LOSSES; loss++) {
             while (site->may_be[loss] && site->seen[loss] < class->nodes[loss]->len) {
-                guint32 node = g_array_index(class->nodes[loss], guint32, site->seen[loss]++);
-                const struct call_node *callee = CALL_NODE(state->graph, node);
-                if (signatures_agree(site->record->signature, callee->signature) &&
-                    pointees_agree(site->record->parameters, callee->parameters))
-                    add_target(state, site, node, NULL);
+                const struct candidate *candidate =
+                    &g_array_index(class->nodes[loss], struct candidate, site->seen[loss]++);
+                if (state->own_cells[candidate->node] && fits(site, candidate))
+                    connect_call(state, site, candidate->node, true);
             }
         }
+    }
+}
+
+/* `listed` has, for each node, one more than the last call that has an edge to it. */
+static bool add_guesses_of(struct flow_state *state, const struct flow_site *site, guint32 *listed)
+{
+    guint before = state->graph->edges->len;
+    const struct signature_class *class = class_of(state, site->record->signature);
+    for (int loss = 0; loss < LOSSES; loss++)
+        EACH_RECORD(const struct candidate, candidate, class->nodes[loss]->data,
+                    site->may_be[loss] ? class->nodes[loss]->len : 0)
+            if (fits(site, candidate) && listed[candidate->node] != site->call + 1) {
+                listed[candidate->node] = site->call + 1;
+                add_edge(state, site, candidate->node, NULL);
+            }
+    return state->graph->edges->len > before;
+}
+
+/* Last, so that a callee that a trail leads to has its `via`. The sites of a call are neighbours.
+ */
+static void add_guesses(struct flow_state *state)
+{
+    g_autofree guint32 *listed = g_new0(guint32, state->graph->nodes->len + 1);
+    const struct flow_site *site = (const struct flow_site *)state->sites->data;
+    for (guint at = 0, first = 0; at < state->sites->len; first = at) {
+        guint32 targets = g_array_index(state->calls, struct flow_call, site[first].call).targets;
+        bool has_target = targets;
+        EACH_LINK(node, state, targets)
+            listed[node] = site[first].call + 1;
+        for (; at < state->sites->len && site[at].call == site[first].call; at++)
+            has_target |= add_guesses_of(state, &site[at], listed);
+        if (!has_target)
+            add_edge(state, &site[first], NO_NODE, site[first].via);
     }
 }
 
@@ -266,6 +331,8 @@ static void start_cell(struct flow_state *state, guint position, const struct ce
     bool has_node = record->kind == CELL_PARAMETER || record->kind == CELL_RESULT ||
                     record->kind == CELL_GLOBAL;
     bool is_outside = has_node && CALL_NODE(state->graph, subject)->module == NO_NODE;
+    if (record->kind == CELL_PARAMETER || record->kind == CELL_RESULT)
+        prepend(state, &state->own_cells[subject], cell);
     if (record->kind == CELL_FUNCTION)
         add_content(state, cell, FIRST_FUNCTION + 2 * subject);
     if (is_outside && record->kind != CELL_RESULT)
@@ -346,7 +413,7 @@ static void resolve_virtual(struct flow_state *state, struct flow_site *site, GH
         g_hash_table_insert(resolved, key, targets = hierarchy_overriders(state->graph, slot));
     site->via = virtual_via(state, slot, site->via, targets);
     EACH(const guint32, node, targets)
-        add_target(state, site, *node, site->via);
+        add_target(state, site, *node);
 }
 
 static void add_sites(struct flow_state *state, guint position, GHashTable *resolved)
@@ -442,6 +509,7 @@ struct flow_state *flows_resolve(struct call_graph *graph)
                                  ARRAY_OF(struct flow_site),
                                  ARRAY_OF(struct flow_call),
                                  ARRAY_OF(struct chain_link),
+                                 g_new0(guint32, graph->nodes->len + 1),
                                  id_table_new(NULL),
                                  g_hash_table_new_full(NULL, NULL, NULL, class_free),
                                  .known = id_table_new(NULL)};
@@ -452,9 +520,8 @@ struct flow_state *flows_resolve(struct call_graph *graph)
         spread(state);
         match_signatures(state);
     } while (state->pending->len);
-    EACH(const struct flow_site, site, state->sites)
-        if (!g_array_index(state->calls, struct flow_call, site->call).has_target)
-            add_edge(state, site, NO_NODE, site->via);
+    add_guesses(state);
+    g_free(state->own_cells);
     g_array_unref(state->sites);
     g_array_unref(state->calls);
     g_array_unref(state->pending);

@@ -6,7 +6,7 @@
  *
  *     the pool   A function was turned into data, or given to code outside the index. A pointer
  *                that comes from data or from outside may be any such function.
- *     erased     A function was stored through the address of a pointer to void. It may be in any
+ *     erased     A function was stored as a pointer to void at an unknown address. It may be in any
  *                of those, and in a function pointer whose address was given away as one.
  *     unknown    Memory of no known type. What is read from it may be any function whose address
  *                is taken, and what is written to it may be in any cell. */
