@@ -1,9 +1,9 @@
 #include "toolchain/arguments.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #include "common/each.h"
+#include "common/pattern.h"
 
 static const char *const wrappers[] = {
     "ccache", "sccache", "distcc", "icecc", "buildcache", "typelink-cc", NULL,
@@ -104,14 +104,6 @@ struct command_parser {
     const char *language;
     bool compiles, makes_no_object, has_inputs;
 };
-
-bool word_matches(const char *word, const char *const *patterns)
-{
-    for (; *patterns; patterns++)
-        if (fnmatch(*patterns, word, 0) == 0)
-            return true;
-    return false;
-}
 
 static char *keep(struct compiler_command *command, const char *word)
 {

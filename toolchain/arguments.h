@@ -45,8 +45,4 @@ char *compiler_command_output(const struct compiler_command *command,
 /* False for an option that only chooses warnings, debug info, instrumentation or further outputs.
  */
 bool flag_has_meaning(const char *flag);
-
-/* Whether `word` matches one of the shell patterns in a list that ends with NULL. */
-bool word_matches(const char *word, const char *const *patterns);
-#define PATTERNS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/error.h"
+#include "common/pattern.h"
 #include "toolchain/arguments.h"
 #include "toolchain/words.h"
 

@@ -4,6 +4,7 @@
 
 #include "common/each.h"
 #include "common/path.h"
+#include "common/pattern.h"
 #include "toolchain/link_line.h"
 #include "toolchain/memo.h"
 #include "toolchain/words.h"

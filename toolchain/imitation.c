@@ -4,6 +4,7 @@
 
 #include "common/each.h"
 #include "common/path.h"
+#include "common/pattern.h"
 #include "toolchain/clang.h"
 #include "toolchain/driver.h"
 #include "toolchain/layout_probe.h"

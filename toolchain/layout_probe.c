@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/io.h"
+#include "common/pattern.h"
 #include "toolchain/driver.h"
 
 #define MARK "TYPELINK"

@@ -4,6 +4,7 @@
 
 #include "common/each.h"
 #include "common/path.h"
+#include "common/pattern.h"
 #include "toolchain/arguments.h"
 
 /* Options are spelled here with one dash; the linker also takes the long ones with two. */

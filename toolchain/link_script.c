@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/each.h"
+#include "common/pattern.h"
 #include "toolchain/arguments.h"
 
 struct script_reader {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/pattern.h"
 #include "toolchain/driver.h"
 #include "toolchain/words.h"
 

@@ -6,6 +6,7 @@
 
 #include "common/each.h"
 #include "common/path.h"
+#include "common/pattern.h"
 #include "toolchain/clang.h"
 #include "toolchain/driver.h"
 #include "toolchain/imitation.h"

@@ -13,6 +13,7 @@
 #include "common/io.h"
 #include "common/limits.h"
 #include "common/path.h"
+#include "common/pattern.h"
 #include "toolchain/memo.h"
 #include "toolchain/words.h"
 

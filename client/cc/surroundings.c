@@ -7,6 +7,7 @@
 #include "client/session.h"
 #include "common/each.h"
 #include "common/path.h"
+#include "common/pattern.h"
 
 /* clang-format off */
 static const char *const probe_paths[] = {

@@ -1,10 +1,10 @@
 #include "daemon/analysis/dead_code.h"
 
 #include "common/each.h"
+#include "common/system_files.h"
 #include "daemon/analysis/roots.h"
 #include "daemon/calls/join.h"
 #include "store/program.h"
-#include "toolchain/system_files.h"
 
 /* New: whether each node is reached. A pointer can only hold a function whose address living code
  * takes, so calls through pointers need not be followed, and no doubt about them matters. */

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "common/system_files.h"
 #include "daemon/catalog/subjects.h"
-#include "toolchain/system_files.h"
 
 enum life { READ = 1, WRITTEN = 2 };
 

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "common/pattern.h"
 #include "model/name.h"
 #include "store/program.h"
-#include "toolchain/arguments.h"
 #include "toolchain/exports.h"
 
 struct export_search {

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "common/each.h"
+#include "common/pattern.h"
 #include "daemon/analysis/exports.h"
 #include "store/program.h"
-#include "toolchain/arguments.h"
 #include "toolchain/exports.h"
 #include "toolchain/object.h"
 

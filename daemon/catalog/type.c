@@ -1,7 +1,7 @@
 #include "daemon/catalog/type.h"
 
 #include "common/each.h"
-#include "toolchain/system_files.h"
+#include "common/system_files.h"
 
 bool type_is_defined(const struct type *type)
 {

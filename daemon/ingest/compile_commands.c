@@ -5,6 +5,7 @@
 #include "common/each.h"
 #include "common/error.h"
 #include "common/path.h"
+#include "common/pattern.h"
 #include "toolchain/archive.h"
 #include "toolchain/words.h"
 

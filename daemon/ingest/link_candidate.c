@@ -5,6 +5,7 @@
 
 #include "common/each.h"
 #include "common/io.h"
+#include "common/pattern.h"
 #include "daemon/ingest/object.h"
 #include "model/symbols.h"
 #include "store/module.h"

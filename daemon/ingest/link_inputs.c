@@ -6,6 +6,7 @@
 #include "common/each.h"
 #include "common/io.h"
 #include "common/path.h"
+#include "common/pattern.h"
 #include "daemon/ingest/link_candidate.h"
 #include "toolchain/arguments.h"
 #include "toolchain/link_script.h"

@@ -7,6 +7,7 @@
 #include "common/each.h"
 #include "common/io.h"
 #include "common/path.h"
+#include "common/pattern.h"
 #include "daemon/ingest/object.h"
 #include "model/content.h"
 #include "model/graph/packed.h"

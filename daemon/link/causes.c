@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "common/error.h"
+#include "common/pattern.h"
 #include "common/task/call.h"
 #include "daemon/link/hints.h"
 #include "model/name.h"
 #include "model/tasks.h"
-#include "toolchain/arguments.h"
 
 enum { MOST_NAMED_MODULES = 3 };
 

@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "common/limits.h"
+#include "common/pattern.h"
 #include "daemon/link/hints.h"
 #include "model/tasks.h"
 #include "store/bitcode.h"
 #include "store/program.h"
 #include "store/recipe.h"
-#include "toolchain/arguments.h"
 
 /* Raise it whenever the same modules come to give other bytes. */
 #define LINK_VERSION TYPELINK_VERSION "/2"

@@ -2,12 +2,12 @@
 #include <string.h>
 
 #include "common/error.h"
+#include "common/system_files.h"
 #include "daemon/analysis/dead_fields.h"
 #include "daemon/analysis/uses.h"
 #include "daemon/query/methods.h"
 #include "daemon/query/objects.h"
 #include "store/program.h"
-#include "toolchain/system_files.h"
 
 static void put_through(cJSON *json, const struct route *route)
 {

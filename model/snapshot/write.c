@@ -3,6 +3,7 @@
 
 #include "common/each.h"
 #include "common/io.h"
+#include "common/system_files.h"
 #include "model/name.h"
 #include "model/snapshot/abi.h"
 #include "model/snapshot/snapshot.h"
@@ -46,6 +47,7 @@ cJSON *outline_type_json(const struct outline *outline)
         json_put_text(json, "origin", "debug-info");
     json_put_flag(json, "defined", true);
     json_put_flag(json, "align_inferred", outline->align_inferred);
+    json_put_flag(json, "system", outline->file && file_is_system(outline->file));
     put_place(json, (struct location){outline->file, outline->line});
     json_put_size(json, "modules", outline->modules);
     if (outline->typedefs)

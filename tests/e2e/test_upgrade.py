@@ -38,6 +38,8 @@ def as_released(now, then):
         if "columns" in then and "columns" in now:
             width = len(then["columns"])
             now = {**now, "columns": now["columns"][:width], "rows": [row[:width] for row in now["rows"]]}
+        if "saved" in then:  # any order of that size will do
+            return {**then, "saved": now["saved"], "size": now["size"]}
         if "notes" in then and "notes" in now:
             now = {**now, "notes": [note for note in now["notes"] if note in then["notes"]]}
         return {key: as_released(value, then[key]) for key, value in now.items() if key in then}

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "model/graph/identity.h"
-#include "model/graph/members.h"
 #include "model/graph/packed.h"
 #include "model/graph/usage_writer.h"
 #include "model/symbols.h"
@@ -237,13 +236,10 @@ GBytes *declarations_usage(struct reading *reading, struct module_builder *build
             own->function ? g_hash_table_lookup(functions, own->function) : own;
         if (!own->is_defined || !own->type || !user)
             continue;
-        struct node_member itself = {.type = own->type};
-        struct member_span parts =
-            own->is_function ? (struct member_span){own->type->members, own->type->member_count}
-                             : (struct member_span){&itself, 1};
-        EACH_RECORD(const struct node_member, part, parts.first, parts.count) {
+        for (unsigned i = 0; i < (own->is_function ? own->type->member_count : 1); i++) {
             unsigned way;
-            struct type_node *target = node_target(part->type, &way);
+            struct type_node *target =
+                node_target(own->is_function ? own->type->members[i].type : own->type, &way);
             if (target)
                 usage_add_use(&writer, user_for(&writer, reading, users, user) - 1,
                               identity_subject(reading->graph, target), own->file, own->line,

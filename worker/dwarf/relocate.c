@@ -50,6 +50,9 @@ static bool join_sections(struct joining *joining, GPtrArray *buffers)
         g_assert(whole);
         joining->parts[elf_ndxscn(section)] = (struct part){whole, whole->len, data->d_size};
         g_byte_array_append(whole, data->d_buf, data->d_size);
+        /* libdw does not check that a section's last string ends. */
+        g_byte_array_append(whole, (const guint8 *)"", 1);
+        g_byte_array_set_size(whole, whole->len - 1);
         if (!first) {
             g_ptr_array_add(buffers, whole);
             g_hash_table_insert(firsts, (char *)name, first = section);

@@ -1,6 +1,6 @@
-#include "toolchain/system_files.h"
+#include "common/system_files.h"
 
-#include "toolchain/arguments.h"
+#include "common/pattern.h"
 
 bool file_is_system(const char *file)
 {

@@ -1,6 +1,6 @@
-/* toolchain/system_files.h: what the path of a source file says about it. */
-#ifndef TL_TOOLCHAIN_SYSTEM_FILES_H
-#define TL_TOOLCHAIN_SYSTEM_FILES_H
+/* common/system_files.h: what the path of a source file says about it. */
+#ifndef TL_COMMON_SYSTEM_FILES_H
+#define TL_COMMON_SYSTEM_FILES_H
 #include <stdbool.h>
 
 /* Whether the file came with a compiler, the C library or an installed package. */
