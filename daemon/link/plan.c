@@ -198,6 +198,23 @@ static gint64 only_program(struct db *db, const struct plan *plan)
     return members && members->len == plan->modules->len ? program : 0;
 }
 
+/* The output holds the libraries' modules, so it needs what they need instead of them. */
+static void replace_libraries(struct db *db, gint64 program, GPtrArray *flags)
+{
+    g_autoptr(GArray) reached = program_reach(db, program);
+    EACH(const gint64, library, reached) {
+        if (*library == PROGRAM_ALONE(program))
+            continue;
+        g_autoptr(link_options) options = program_link(db, *library);
+        EACH_POINTER(const char, flag, options->library_flags)
+            if (!g_ptr_array_find_with_equal_func(flags, flag, g_str_equal, NULL))
+                g_ptr_array_add(flags, g_strdup(flag));
+    }
+    for (guint i = flags->len; i-- > 0;)
+        if (program_of_library(db, flags->pdata[i]))
+            g_ptr_array_remove_index(flags, i);
+}
+
 enum link_variant wish_variant(const struct link_wish *wish)
 {
     if (wish->llvm || wish->internalize || (wish->roots && wish->roots->len) ||
@@ -252,6 +269,8 @@ struct plan *plan_new(struct db *db, const char *index, const struct link_wish *
     module_list(db, number, made->strings, made->modules);
     gint64 recorded = number ? PROGRAM_ALONE(number) : only_program(db, made);
     made->options = program_link(db, recorded);
+    if (number & PROGRAM_WITH_LIBRARIES)
+        replace_libraries(db, number, made->options->library_flags);
     g_autoptr(GArray) missing = program_missing_inputs(db, recorded, made->strings);
     EACH(const struct missing_input, input, missing)
         g_ptr_array_add(made->objects, (char *)input->path);

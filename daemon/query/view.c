@@ -76,9 +76,10 @@ cJSON *answer_report(struct request *request, GError **error)
     g_autofree char *title = g_path_get_basename(folder ? folder : "typelink");
     struct catalog *catalog = request->catalog;
     g_autoptr(GPtrArray) programs = program_names(catalog->db, catalog->strings);
-    g_ptr_array_add(programs, NULL);
     g_autofree char *names =
-        programs->len > 1 && programs->len <= 4 ? g_strjoinv(", ", (char **)programs->pdata) : NULL;
+        programs->len > 1
+            ? g_strdup_printf("%s and %u more", (char *)programs->pdata[0], programs->len - 1)
+            : g_strdup(programs->len ? programs->pdata[0] : NULL);
     struct report_options options = {
         catalog->program
             ? program_name(catalog->db, PROGRAM_ALONE(catalog->program), catalog->strings)

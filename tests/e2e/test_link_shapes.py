@@ -127,3 +127,12 @@ def test_metadata_still_names_a_symbol_of_another_run(project):
             project.write("b.ll", "declare void @kernel()\n!marks = !{!0}\n!0 = !{ptr @kernel}"))
     assert project("link", "-o", "out.ll")["runs"] == 2
     assert "!{ptr @kernel}" in (project.folder / "out.ll").read_text()
+
+
+def test_a_library_that_is_linked_in_leaves_its_own_needs(project):
+    project.write("root.c", "#include <math.h>\nint root(double x) { return sqrt(x); }")
+    project.text("cc", "gcc", "-shared", "-fPIC", "root.c", "-lm", "-o", "libroot.so")
+    build(project, {"main.c": "int root(double); int main(void) { return root(81); }"}, "./libroot.so")
+    libraries = project("--program", "app", "--with-libraries", "link", "-o", "out.bc")["libraries"]
+    assert [flag for flag in libraries if not flag.startswith("-L")] == ["-lm"]
+    assert exit_status(project, "out.bc", *libraries) == 9
