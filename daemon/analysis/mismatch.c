@@ -198,18 +198,6 @@ static void compare_functions(struct hearing *hearing)
         compare_namesakes(hearing, defined, is_plain ? passed : NULL);
 }
 
-static bool is_constant(const struct type_node *type)
-{
-    for (int depth = 0; type && depth < DEEPEST_TYPE; depth++, type = type->base) {
-        if (type->tag == TAG_CONST)
-            return true;
-        if (type->shape != SHAPE_TYPEDEF && type->shape != SHAPE_QUALIFIED &&
-            type->shape != SHAPE_ARRAY)
-            break;
-    }
-    return false;
-}
-
 static void compare_variables(struct hearing *hearing)
 {
     const struct symbol_view *declared = &hearing->declared, *defined = &hearing->defined;
@@ -220,8 +208,8 @@ static void compare_variables(struct hearing *hearing)
         find(hearing, DIFFERS_HARMFULLY, NULL,
              g_strdup_printf("only the %s is thread-local",
                              flags & SYMBOL_THREAD_LOCAL ? "declaration" : "definition"));
-    if (flags & SYMBOL_WRITTEN && is_constant(defined->described) &&
-        !is_constant(declared->described) && !defined->is_rust &&
+    if (flags & SYMBOL_WRITTEN && node_is_const(defined->described) &&
+        !node_is_const(declared->described) && !defined->is_rust &&
         !node_is_record(node_element(defined->described))) /* whose members may be mutable */
         find(hearing, DIFFERS_HARMFULLY, NULL,
              g_strdup("the definition is const, and the declaration is written to"));

@@ -173,3 +173,15 @@ const char *basic_type_name(const struct type_node *type)
         return "_Complex float";
     return type->bit_size == 128 ? "_Complex double" : "_Complex long double";
 }
+
+bool node_is_const(const struct type_node *type)
+{
+    for (int depth = 0; type && depth < DEEPEST_TYPE; depth++, type = type->base) {
+        if (type->tag == TAG_CONST)
+            return true;
+        if (type->shape != SHAPE_TYPEDEF && type->shape != SHAPE_QUALIFIED &&
+            type->shape != SHAPE_ARRAY)
+            break;
+    }
+    return false;
+}

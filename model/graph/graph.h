@@ -209,6 +209,8 @@ enum encoding scalar_encoding(const struct type_node *type);
 /* The name for a basic type whose `name` is still what the debug info says. */
 const char *basic_type_name(const struct type_node *type);
 
+/* Whether an object of this type, or its elements, may not be written. */
+bool node_is_const(const struct type_node *type);
 bool node_is_record(const struct type_node *type);
 enum type_kind node_kind(const struct type_node *type);
 #endif

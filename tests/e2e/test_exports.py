@@ -170,3 +170,10 @@ def test_exports_follow_version_scripts_and_versions(project):
     for file in SIDES:
         assert breaking_names(project("diff", f"v1/{file}", f"kept/{file}")) == []
         assert breaking_names(project("diff", f"v1/{file}", f"moved/{file}", status=1)) == ["get"]
+
+
+def test_a_note_on_the_exports_is_given_once(project):
+    project.write("box.h", "template <class T> T twice(T n) { return n + n; }")
+    project.write("lib.cpp", '#include "box.h"\nint one() { return twice(1); } long two() { return twice(2L); }')
+    project.tool("g++", "-g", "-shared", "-fPIC", "lib.cpp", "-o", "lib.so")
+    assert sum("weak instances" in note for note in project("snapshot", "lib.so", "-o", "abi.json")["notes"]) == 1

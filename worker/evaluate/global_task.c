@@ -57,18 +57,6 @@ static const char *why_later(struct memory *memory, LLVMValueRef global)
     return NULL;
 }
 
-static bool is_const(const struct type_node *type)
-{
-    for (int depth = 0; type && depth < DEEPEST_TYPE; depth++, type = type->base) {
-        if (type->tag == TAG_CONST)
-            return true;
-        if (type->shape != SHAPE_TYPEDEF && type->shape != SHAPE_QUALIFIED &&
-            type->shape != SHAPE_ARRAY)
-            break;
-    }
-    return false;
-}
-
 static const char *keep(struct memory *memory, char *taken)
 {
     g_autofree char *text = taken;
@@ -102,7 +90,7 @@ static struct type_node *declare(struct inquiry *inquiry, const struct variable 
     }
     global->type = keep(memory, spell_declaration(type, NULL, 0));
     /* The optimiser also marks what merely is never written, so the source decides. */
-    global->constant = is_const(type) || !variable->global;
+    global->constant = node_is_const(type) || !variable->global;
     const struct source_file *file = scan_file(scan, LLVMDIVariableGetFile(variable->node));
     global->location =
         (struct location){file ? file->path : NULL, LLVMDIVariableGetLine(variable->node)};
