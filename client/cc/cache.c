@@ -87,7 +87,8 @@ static guint64 content_key(const struct recipe *recipe, guint64 key, char *const
         g_autofree char *path = recipe_file(recipe, *name), *text = NULL;
         gsize size;
         if (!g_file_get_contents(path, &text, &size, NULL) ||
-            (must_last && (strstr(text, "__DATE__") || strstr(text, "__TIME"))))
+            (must_last && (strstr(text, "__DATE__") || strstr(text, "__TIME__") ||
+                           strstr(text, "__TIMESTAMP__"))))
             return 0;
         key = XXH3_64bits_withSeed(text, size, key);
     }

@@ -97,8 +97,11 @@ class Bench:
                 subprocess.run([*client, *arguments], check=True, capture_output=True)
 
         client: list[str | Path] = [self.build / "typelink", "--index", self.scratch / "native"]
-        figures = {"pahole on the library, s": cost_of_command(["pahole", "--sizes", library]).seconds,
-                   "library's types, s": seconds(types),
+        peer, own = cost_of_command(["pahole", "--sizes", library]), seconds(types)
+        subprocess.run([*client, "remove", library], check=True, capture_output=True)
+        pid = json.loads(subprocess.check_output([*client, "--json", "status"]))["pid"]
+        figures = {"pahole on the library, s": peer.seconds, "pahole on the library, MB": peer.megabytes,
+                   "library's types, s": own, "library's types, MB": cost_under(pid, types).megabytes,
                    "abidiff, s": cost_of_command(["abidiff", library, library]).seconds,
                    "diff of exports, s": seconds(lambda: self.run("diff", library, library))}
         subprocess.run([*client, "stop"], capture_output=True)

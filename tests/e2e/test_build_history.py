@@ -117,3 +117,11 @@ class Builds(RuleBasedStateMachine):
 
 TestBuilds = Builds.TestCase
 TestBuilds.settings = settings(max_examples=6, stateful_step_count=12)
+
+
+def test_a_source_with_the_c_librarys_headers_is_cached_unless_it_asks_for_the_time(project):
+    project.write("dated.c", "const char *when = __TIME__;")
+    project.write("plain.c", "#include <stdio.h>\n#include <time.h>\nFILE *out;")
+    for name, cached in ("dated.c", 0), ("plain.c", 1):
+        project.text("cc", "gcc", "-c", name)
+        assert len(list(project.index.glob("cache/*/*.bc"))) == cached
