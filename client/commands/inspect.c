@@ -69,7 +69,8 @@ static void print_problem(const cJSON *problem)
     const char *excerpt = json_text(problem, "excerpt");
     if (excerpt)
         print(STYLE_DIM, "    %s\n", excerpt + strspn(excerpt, " "));
-    printf("  hint: %s\n", json_text(problem, "hint"));
+    if (json_has(problem, "hint"))
+        printf("  hint: %s\n", json_text(problem, "hint"));
 }
 
 static void print_problems(const cJSON *result, G_GNUC_UNUSED const cJSON *params)

@@ -1,3 +1,6 @@
+#include <errno.h>
+#include <string.h>
+
 #include "common/each.h"
 #include "common/error.h"
 #include "common/task/call.h"
@@ -28,8 +31,10 @@ static void put_refusal(cJSON *list, const char *path, const char *refusal)
 {
     g_auto(GStrv) parts = g_strsplit(refusal, "; ", 2);
     struct problem problem = {.message = parts[0], .hint = parts[0] ? parts[1] : NULL};
-    if (!problem.hint)
-        problem.hint = "check that the path names the right file, and rebuild it";
+    if (!problem.hint && strstr(refusal, g_strerror(ENOENT)))
+        problem.hint = "check the path, or build the file";
+    else if (!problem.hint && strstr(refusal, g_strerror(EACCES)))
+        problem.hint = "make the file readable";
     put_problem(list, path, &problem);
 }
 

@@ -161,3 +161,11 @@ def test_without_paths_it_checks_the_linked_program(project):
     project.add({"c.c": "int g(void) { return 3; }"})
     (problem,) = project("verify", status=1)["problems"]
     assert problem["path"] is None and "b.bc" in problem["message"]
+
+
+def test_unrelated_refusals_share_no_hint(project):
+    project.index.mkdir()
+    paths = ["missing.bc", project.write("empty.bc", b""), project.write("picture.bc", b"\x89PNG\0\0\0\0")]
+    hints = [problem["hint"] for problem in project("verify", *paths, status=1)["problems"]]
+    assert len(hints) == 3 and len(set(filter(None, hints))) == len(list(filter(None, hints))) > 0
+    assert "(null)" not in project.text("verify", *paths, status=1)
