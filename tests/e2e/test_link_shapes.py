@@ -45,7 +45,8 @@ def test_slices(project, run_kilobytes):
 
 def test_a_sliced_class_keeps_its_vtable_and_exceptions(project):
     project.add({"a.cpp": "struct B { virtual int f(); }; int B::f() { throw 5; } int unused() { return 1; }",
-                 "b.cpp": "struct B { virtual int f(); }; int main() { B b, *p = &b; try { p->f(); } catch (int n) { return n; } }"})
+                 "b.cpp": "struct B { virtual int f(); };"
+                          "int main() { B b, *p = &b; try { p->f(); } catch (int n) { return n; } }"})
     assert not any("unused" in name for name in defined(project, "--root", "main", "--internalize"))
     assert exit_status(project, "out.ll", clang="clang++-22") == 5
 

@@ -189,7 +189,8 @@ def test_a_narrow_window_cuts_no_text(shop):
     try:
         open_type(shop, "NodeList")
         assert shop.driver.execute_script(
-            "return [...document.querySelectorAll('html, main, #columns, td, th')].filter(e => e.scrollWidth > e.clientWidth)") == []
+            "return [...document.querySelectorAll('html, main, #columns, td, th')]"
+            ".filter(e => e.scrollWidth > e.clientWidth)") == []
     finally:
         shop.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
 
