@@ -38,7 +38,7 @@ class Bench:
     objects: list[Path]
     link: bool
     root: str
-    member: str | None
+    member: str
     library: Path | None
 
     def run(self, *arguments: str | Path) -> bytes:
@@ -128,8 +128,8 @@ class Bench:
             times = [1000 * seconds(lambda: call("callers", name, "function")) for name in reached[::len(reached) // 200 + 1]]
             figures["callers, median ms"] = statistics.median(times)
             figures["path, s"] = seconds(lambda: self.run("path", self.root, reached[-1]))
-            if member := self.member:
-                figures["targets, ms"] = 1000 * min(seconds(lambda: call("targets", member)) for _ in range(5))
+            if self.member:
+                figures["targets, ms"] = 1000 * min(seconds(lambda: call("targets", self.member)) for _ in range(5))
         return figures | {f"{line.split(' -o')[0]}, s": seconds(lambda: self.run(*line.split())) for line in LARGE_ANSWERS}
 
     def one_round(self) -> Figures:
@@ -158,7 +158,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3, help="each figure is the best of so many")
     parser.add_argument("--no-link", action="store_true")
     parser.add_argument("--root", default="main", help="the function from which slices and calls start")
-    parser.add_argument("--member", help="a TYPE.FIELD that holds functions, for targets")
+    parser.add_argument("--member", default="", help="a TYPE.FIELD that holds functions, for targets")
     parser.add_argument("--library", type=Path, help="a shared library with DWARF, for pahole and abidiff")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

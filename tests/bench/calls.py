@@ -69,7 +69,7 @@ def traced_calls(entries: list[Any], options: argparse.Namespace, level: str, fo
     subprocess.run(options.run, shell=True, cwd=folder, check=True, stdout=subprocess.DEVNULL,
                    env=os.environ | {"CALL_TRACE": str(folder / "trace"), "PROGRAM": str(program), "WORKLOADS": str(WORKLOADS)})
     own = {name for _, _, name in code_symbols(*objects)} - ({"main"} if options.library else set())
-    names = defaultdict(list)
+    names = defaultdict[tuple[int, int], list[str]](list)
     for start, size, name in code_symbols(program):
         names[start, start + size] += [name] if name in own else []
     spans = sorted(names)
