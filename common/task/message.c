@@ -1,5 +1,7 @@
 #include "common/task/message.h"
 
+#include <string.h>
+
 struct message {
     GVariant *encoded;
     GPtrArray *lists, *words;
@@ -134,7 +136,7 @@ struct message *message_decode(const struct message_shape *shape, GVariant *enco
     *owner = (struct message){g_variant_ref_sink(encoded),
                               g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                               g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
-    decode_struct(owner, shape, encoded, value);
+    decode_struct(owner, shape, encoded, memset(value, 0, shape->size));
     return owner;
 }
 

@@ -57,7 +57,8 @@ GVariant *message_encode(const struct message_shape *shape, const void *value);
 /* Owns the strings, bytes and lists of a decoded struct. */
 typedef struct message message;
 
-/* Fills in the listed fields of `value`. NULL when `encoded` has another shape. */
+/* Fills in the listed fields of `value`, and zeroes the rest. NULL when `encoded` has another
+ * shape. */
 struct message *message_decode(const struct message_shape *shape, GVariant *encoded, void *value);
 void message_free(struct message *message);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(message, message_free)
