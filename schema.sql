@@ -115,6 +115,17 @@ CREATE TABLE product (
     code     INTEGER NOT NULL
 );
 
+-- The same for the output of a recorded link.
+CREATE TABLE link_product (
+    program  INTEGER PRIMARY KEY REFERENCES program_output ON DELETE CASCADE,
+    modified INTEGER NOT NULL,
+    born     INTEGER NOT NULL,
+    code     INTEGER NOT NULL,
+    build_id INTEGER NOT NULL,
+    units    INTEGER NOT NULL,
+    modules  INTEGER NOT NULL -- a hash of the contents of the program's modules
+);
+
 -- Where the index was when it was filled. It has at most one row.
 CREATE TABLE home (
     id   INTEGER PRIMARY KEY,
@@ -252,7 +263,7 @@ CREATE TABLE machine (
     module  INTEGER REFERENCES module ON DELETE CASCADE,
     program INTEGER REFERENCES program_output ON DELETE CASCADE,
     source  TEXT, -- of an assembled object
-    basis   TEXT, -- the content of its module, or a hash of its program's, when it was read
+    basis   TEXT, -- the content of its module when it was read
     bytes   BLOB NOT NULL -- compressed, but for a native module's
 );
 CREATE INDEX machine_by_module ON machine (module);

@@ -3,19 +3,8 @@
 #include "common/compress.h"
 #include "model/base/id.h"
 #include "model/module.h"
+#include "store/product.h"
 #include "store/program.h"
-
-static struct id_text basis_of_link(struct db *db, gint64 program)
-{
-    hash_id hash = 0;
-    sqlite3_stmt *rows = db_query(db,
-                                  "SELECT content FROM program_module AS part JOIN module ON id = "
-                                  "module WHERE program = ? ORDER BY part.position",
-                                  "l", program);
-    while (db_step(db, rows))
-        hash = id_add_text(hash, (const char *)sqlite3_column_text(rows, 0));
-    return id_text(hash);
-}
 
 void machine_forget(struct db *writer, const char *path)
 {
@@ -28,11 +17,10 @@ void machine_save(struct db *writer, const struct machine_row *row, GBytes *fact
            row->path, row->module, row->program);
     db_run(writer,
            "INSERT INTO machine (path, origin, module, program, source, basis, bytes) SELECT ?1, "
-           "?2, nullif(?3, 0), nullif(?4, 0), ?5, ifnull((SELECT content FROM module WHERE id = "
-           "?3), ?6), ?7 WHERE (NOT ?3 OR EXISTS (SELECT 1 FROM module WHERE id = ?3)) AND (NOT ?4 "
+           "?2, nullif(?3, 0), nullif(?4, 0), ?5, (SELECT content FROM module WHERE id = ?3), ?6 "
+           "WHERE (NOT ?3 OR EXISTS (SELECT 1 FROM module WHERE id = ?3)) AND (NOT ?4 "
            "OR EXISTS (SELECT 1 FROM program_output WHERE program = ?4))",
-           "tillttb", row->path, row->origin, row->module, row->program, row->source,
-           basis_of_link(writer, row->module ? 0 : row->program).digits, facts);
+           "tilltb", row->path, row->origin, row->module, row->program, row->source, facts);
 }
 
 gint64 machine_forget_assembled(struct db *writer, const char *path)
@@ -99,9 +87,7 @@ GBytes *machine_facts(struct db *db, gint64 id, struct pack *pack)
 
 bool machine_link_is_current(struct db *db, const struct machine_row *row)
 {
-    return row->origin != ORIGIN_LINKER ||
-           db_number(db, "SELECT basis = ? FROM machine WHERE id = ?", "tl",
-                     basis_of_link(db, row->program).digits, row->id);
+    return row->origin != ORIGIN_LINKER || link_is_current(db, row->program);
 }
 
 /* The units of one file are the members of a container whose path theirs start with. */

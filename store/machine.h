@@ -21,7 +21,7 @@ struct machine_row {
     enum machine_origin origin;
 };
 
-/* Replaces those of the same path. They hold for the module's or program's present content. */
+/* Replaces those of the same path. They hold for the module's present content. */
 void machine_save(struct db *writer, const struct machine_row *row, GBytes *facts);
 void machine_forget(struct db *writer, const char *path);
 /* Of the assembled objects at or below `path`, or made from a source there. Returns how many. */

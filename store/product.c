@@ -15,6 +15,46 @@ gint64 product_time(struct db *db, gint64 module)
     return db_number(db, "SELECT modified FROM product WHERE module = ?", "l", module);
 }
 
+static hash_id hash_of_modules(struct db *db, gint64 program)
+{
+    hash_id hash = 0;
+    sqlite3_stmt *rows = db_query(db,
+                                  "SELECT content FROM program_module AS part JOIN module ON id = "
+                                  "module WHERE program = ? ORDER BY part.position",
+                                  "l", program);
+    while (db_step(db, rows))
+        hash = id_add_text(hash, (const char *)sqlite3_column_text(rows, 0));
+    return hash;
+}
+
+void link_product_save(struct db *writer, gint64 program, struct link_product product)
+{
+    db_run(writer, "REPLACE INTO link_product VALUES (?, ?, ?, ?, ?, ?, ?)", "lllllll", program,
+           product.file.modified, product.file.born, product.file.code, product.build_id,
+           product.units, hash_of_modules(writer, program));
+}
+
+struct link_product link_product_load(struct db *db, gint64 program)
+{
+    struct link_product product = {0};
+    sqlite3_stmt *rows = db_query(
+        db, "SELECT modified, born, code, build_id, units FROM link_product WHERE program = ?", "l",
+        program);
+    while (db_step(db, rows))
+        product =
+            (struct link_product){{sqlite3_column_int64(rows, 0), sqlite3_column_int64(rows, 1),
+                                   sqlite3_column_int64(rows, 2)},
+                                  sqlite3_column_int64(rows, 3),
+                                  sqlite3_column_int64(rows, 4)};
+    return product;
+}
+
+bool link_is_current(struct db *db, gint64 program)
+{
+    return db_number(db, "SELECT modules = ? FROM link_product WHERE program = ?", "ll",
+                     hash_of_modules(db, program), program);
+}
+
 GArray *tracked_modules(struct db *db, GStringChunk *strings)
 {
     GArray *modules = ARRAY_OF(struct tracked_module);

@@ -1,5 +1,5 @@
-/* store/product.h: the file that each module stands for, as it was when the module was made, and
- * where the index itself was then. */
+/* store/product.h: the file that each module or link stands for, as it was when that was recorded,
+ * and where the index itself was then. */
 #ifndef TL_STORE_PRODUCT_H
 #define TL_STORE_PRODUCT_H
 #include "model/base/id.h"
@@ -8,7 +8,7 @@
 /* All 0 for a file that did not exist. */
 struct product {
     gint64 modified, born; /* as file_time() gives them */
-    hash_id code;          /* of a launcher's object: a hash of its code and data */
+    hash_id code;          /* of what the launcher saw made: a hash of its code and data */
 };
 
 /* Does nothing unless `path` is a module. */
@@ -16,6 +16,20 @@ void product_save(struct db *writer, const char *path, struct product product);
 
 /* Its `modified`, or 0. */
 gint64 product_time(struct db *db, gint64 module);
+
+/* Each hash is 0 if the file does not tell. */
+struct link_product {
+    struct product file;
+    hash_id build_id;
+    hash_id units; /* the names of its sources and of the libraries that it needs */
+};
+
+/* Once the program has its modules. It goes with the recorded link. */
+void link_product_save(struct db *writer, gint64 program, struct link_product product);
+/* All 0 if none was saved. */
+struct link_product link_product_load(struct db *db, gint64 program);
+/* Whether the program's modules are still those that it had when that was saved. */
+bool link_is_current(struct db *db, gint64 program);
 
 enum module_origin { ORIGIN_ADDED, ORIGIN_DATABASE, ORIGIN_LAUNCHER };
 

@@ -6,6 +6,7 @@
 #include "common/each.h"
 #include "common/path.h"
 #include "daemon/ingest/input.h"
+#include "daemon/ingest/link_product.h"
 #include "daemon/ingest/move.h"
 #include "daemon/ingest/product.h"
 #include "store/container.h"
@@ -29,10 +30,13 @@ static const char *const state_messages[] = {
                                "'typelink refresh'",
     [PRODUCT_OF_NEW_COMMAND] = "it was built again without 'typelink cc', into other code; delete "
                                "it, and build it with 'typelink cc'",
+    [PRODUCT_OF_NEW_LINK] = "it was linked again without 'typelink cc', and may have other inputs; "
+                            "delete it, and build it with 'typelink cc'",
 };
 
-struct module_verdict {
-    gint64 module;
+/* On a module, or else on the link of a program. */
+struct product_verdict {
+    gint64 module, program;
     enum product_state state;
 };
 
@@ -69,6 +73,20 @@ bool completeness_settle_in(struct completeness *completeness)
     return moved;
 }
 
+static void judge_links(struct db *reader, GArray *verdicts)
+{
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 12);
+    g_autoptr(GArray) links = program_links(reader, 0, strings), stale = id_set_new();
+    EACH(const struct product_verdict, verdict, verdicts)
+        g_array_append_val(stale, verdict->module);
+    id_set_normalize(stale);
+    EACH(const struct recorded_link, link, links) {
+        struct product_verdict verdict = {.program = link->program, .state = PRODUCT_OF_NEW_LINK};
+        if (link_product_is_foreign(reader, link, stale))
+            g_array_append_val(verdicts, verdict);
+    }
+}
+
 /* Away from its home, an index misses its build's files for a harmless reason. */
 static GArray *find_in(struct db *reader, const char *index)
 {
@@ -81,20 +99,21 @@ static GArray *find_in(struct db *reader, const char *index)
             survey.latest_build = MAX(survey.latest_build, module->product.modified);
     bool is_home = g_strcmp0(home_load(reader, strings), index) == 0;
     bool is_lost = tree_is_gone(modules);
-    GArray *verdicts = ARRAY_OF(struct module_verdict);
+    GArray *verdicts = ARRAY_OF(struct product_verdict);
     EACH(const struct tracked_module, module, modules) {
-        struct module_verdict verdict = {module->id, product_judge(&survey, module)};
+        struct product_verdict verdict = {module->id, .state = product_judge(&survey, module)};
         if (verdict.state == PRODUCT_GHOST && is_lost)
             verdict.state = PRODUCT_OF_LOST_TREE;
         if (verdict.state > (is_home ? PRODUCT_CURRENT : PRODUCT_LEFT_BEHIND))
             g_array_append_val(verdicts, verdict);
     }
+    judge_links(reader, verdicts);
     return verdicts;
 }
 
 static bool has_ghost(const GArray *verdicts)
 {
-    EACH(const struct module_verdict, verdict, verdicts)
+    EACH(const struct product_verdict, verdict, verdicts)
         if (verdict->state == PRODUCT_GHOST)
             return true;
     return false;
@@ -105,7 +124,7 @@ static bool remove_ghosts(struct store *store)
 {
     struct db *writer = store_write_begin(store);
     g_autoptr(GArray) verdicts = find_in(writer, store_folder(store));
-    EACH(const struct module_verdict, verdict, verdicts)
+    EACH(const struct product_verdict, verdict, verdicts)
         if (verdict->state == PRODUCT_GHOST)
             module_withdraw(writer, verdict->module);
     programs_drop_vanished(writer);
@@ -136,7 +155,7 @@ static GArray *current_verdicts(struct completeness *completeness, enum look loo
                                 GError **error)
 {
     if (look == LOOK_NEVER)
-        return ARRAY_OF(struct module_verdict);
+        return ARRAY_OF(struct product_verdict);
     uv_mutex_lock(&completeness->lock);
     bool is_recent = look == LOOK_LATELY && g_get_monotonic_time() < completeness->good_until &&
                      completeness->generation == store_generation(completeness->store);
@@ -172,6 +191,18 @@ static void add_module_cause(struct account *account, gint64 id, const char *mes
     if ((!account->program || id_set_has(account->modules, id)) &&
         module_by_id(account->reader, id, account->strings, &module))
         add_cause(account, module.path, message);
+}
+
+static void add_verdict(struct account *account, const struct product_verdict *verdict,
+                        const GArray *links)
+{
+    const char *message = state_messages[verdict->state];
+    if (verdict->module)
+        add_module_cause(account, verdict->module, message);
+    else
+        EACH(const struct recorded_link, link, links)
+            if (link->program == verdict->program)
+                add_cause(account, link->output, message);
 }
 
 static bool concerns(struct account *account, const struct trouble *trouble)
@@ -254,8 +285,8 @@ static void add_all(struct account *account, const char *index, const GArray *ve
         list_files(account, links);
     add_troubles(account, troubles, look);
     add_container_gaps(account);
-    EACH(const struct module_verdict, verdict, verdicts)
-        add_module_cause(account, verdict->module, state_messages[verdict->state]);
+    EACH(const struct product_verdict, verdict, verdicts)
+        add_verdict(account, verdict, links);
     EACH(const struct doubt, doubt, doubts)
         if (doubt->kind != DOUBT_MOVED || look != LOOK_NEVER)
             add_module_cause(account, doubt->module, doubt->message);

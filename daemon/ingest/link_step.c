@@ -2,6 +2,7 @@
 
 #include "common/each.h"
 #include "daemon/ingest/link_inputs.h"
+#include "daemon/ingest/link_product.h"
 #include "daemon/ingest/machine.h"
 #include "daemon/ingest/object.h"
 #include "store/module.h"
@@ -73,11 +74,16 @@ bool ingest_link_step(struct ingest *ingest, struct link_step step, const char *
         g_autoptr(GBytes) facts =
             line->partial ? NULL : machine_read(ingest, step.output, ORIGIN_LINKER, job);
         struct machine_row row = {.path = step.output, .origin = ORIGIN_LINKER};
+        struct link_product product = link_product_observe(step.output);
+        if (line->options->optimizes) /* LTO merges the units */
+            product.units = 0;
         struct db *writer = store_write_begin(ingest->store);
-        if (line->partial)
+        if (line->partial) {
             record_partial_link(writer, step.output, inputs);
-        else
+        } else {
             row.program = record_program(writer, program, line->options, inputs);
+            link_product_save(writer, row.program, product);
+        }
         if (facts)
             machine_save(writer, &row, facts);
         stored = store_write_end(ingest->store, error) && machine_read_natives(ingest, job, error);

@@ -26,6 +26,7 @@ enum product_state {
     PRODUCT_CHANGED,        /* the file that was added has other content */
     PRODUCT_OF_NEW_SOURCES, /* it was built again, from sources that the index has not seen */
     PRODUCT_OF_NEW_COMMAND, /* it was built again, from the same sources into other code */
+    PRODUCT_OF_NEW_LINK,    /* of a program: see link_product_is_foreign() */
 };
 
 enum product_state product_judge(struct product_survey *survey,
