@@ -31,22 +31,10 @@ const char *symbol_linkage_name(enum symbol_linkage linkage)
 
 /* One module's copy of a comdat. */
 struct comdat_copy {
-    const char *name;
-    guint module;
     enum comdat_choice choice;
-    gint64 size; /* of the member that has the comdat's name */
-    bool idle;
-};
-
-struct comdat_member {
-    struct mention *mention;
-    const char *comdat;
-};
-
-struct table_builder {
-    struct symbol_table *table;
-    GHashTable *chosen; /* by name, the struct comdat_copy that the link has so far */
-    GArray *members;    /* struct comdat_member */
+    bool is_larger;  /* than what the link has so far under the comdat's name */
+    bool idle;       /* the link would take none of its members */
+    GSList *members; /* their struct mention */
 };
 
 enum strength record_strength(const struct symbol_record *record)
@@ -91,7 +79,8 @@ const struct pack *mention_pack(const struct symbol_table *table, const struct m
     return &g_array_index(table->packs, struct pack, mention->module);
 }
 
-static void add_mention(struct symbol_table *table, const char *name, struct mention *mention)
+/* Returns the position of its symbol. */
+static guint add_mention(struct symbol_table *table, const char *name, struct mention *mention)
 {
     bool internal = mention->record->linkage == LINKAGE_INTERNAL;
     struct symbol *symbol = internal ? NULL : find(table, name);
@@ -99,69 +88,12 @@ static void add_mention(struct symbol_table *table, const char *name, struct men
     mention->idle = !asked_for && (internal || mention_strength(mention) <= STRENGTH_LINKONCE);
     if (symbol) {
         symbol->last = symbol->last->next = mention;
-        return;
+        return symbol - (struct symbol *)table->symbols->data;
     }
     g_array_append_vals(table->symbols, &(struct symbol){name, mention, mention, mention}, 1);
     if (!internal)
         g_hash_table_insert(table->by_name, (char *)name, GUINT_TO_POINTER(table->symbols->len));
-}
-
-static void note_member(GHashTable *copies, const char *name, const struct comdat_member *member)
-{
-    const struct symbol_record *record = member->mention->record;
-    struct comdat_copy *copy = g_hash_table_lookup(copies, member->comdat);
-    if (!copy) {
-        copy = g_new(struct comdat_copy, 1);
-        *copy = (struct comdat_copy){member->comdat, member->mention->module, record->comdat_choice,
-                                     0, true};
-        g_hash_table_insert(copies, (char *)copy->name, copy);
-    }
-    copy->idle &= member->mention->idle;
-    if (g_str_equal(name, copy->name))
-        copy->size = record->size;
-}
-
-static bool replaces(const struct comdat_copy *later, const struct comdat_copy *earlier)
-{
-    if (earlier->idle)
-        return !later->idle;
-    bool by_size = later->choice == COMDAT_LARGEST || earlier->choice == COMDAT_LARGEST;
-    return by_size && later->size > earlier->size;
-}
-
-/* Takes the copy, if it is the one to keep. */
-static gboolean offer_copy(gpointer name, gpointer copy, gpointer chosen)
-{
-    const struct comdat_copy *earlier = g_hash_table_lookup(chosen, name);
-    if (earlier && !replaces(copy, earlier))
-        return false;
-    g_hash_table_insert(chosen, name, copy);
-    return true;
-}
-
-static void add_module(struct table_builder *builder, GBytes *bytes)
-{
-    struct symbol_table *table = builder->table;
-    struct pack pack;
-    pack_open(&pack, &symbols_shape, bytes);
-    struct mention *mention = g_new(struct mention, pack.sections[SYMBOL_RECORDS].count);
-    g_ptr_array_add(table->mentions, mention);
-    g_ptr_array_add(table->bytes, g_bytes_ref(bytes));
-    g_autoptr(GHashTable) copies = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    EACH_PACKED(struct symbol_record, record, &pack, SYMBOL_RECORDS) {
-        const char *name = pack_text(&pack, record->name);
-        if (!name)
-            continue;
-        *mention = (struct mention){.record = record, .module = table->packs->len};
-        add_mention(table, name, mention);
-        struct comdat_member member = {mention++, pack_text(&pack, record->comdat)};
-        if (member.comdat && record->comdat_choice != COMDAT_ALL) {
-            note_member(copies, name, &member);
-            g_array_append_val(builder->members, member);
-        }
-    }
-    g_hash_table_foreach_steal(copies, offer_copy, builder->chosen);
-    g_array_append_val(table->packs, pack);
+    return table->symbols->len - 1;
 }
 
 static bool beats(const struct mention *later, const struct mention *earlier)
@@ -180,6 +112,93 @@ static bool beats(const struct mention *later, const struct mention *earlier)
     return strength != STRENGTH_DECLARED && earlier->idle && !later->idle;
 }
 
+static void copy_free(gpointer copy)
+{
+    g_slist_free(((struct comdat_copy *)copy)->members);
+    g_free(copy);
+}
+
+static GHashTable *copies_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, copy_free);
+}
+
+/* Of the symbol's last mention. */
+static void note_member(GHashTable *copies, const char *comdat, const struct symbol *symbol)
+{
+    struct mention *member = symbol->last;
+    struct comdat_copy *copy = g_hash_table_lookup(copies, comdat);
+    if (!copy) {
+        copy = g_new(struct comdat_copy, 1);
+        *copy = (struct comdat_copy){member->record->comdat_choice, .idle = true};
+        g_hash_table_insert(copies, (char *)comdat, copy);
+    }
+    copy->idle &= member->idle || (symbol->winner != member && !beats(member, symbol->winner));
+    if (g_str_equal(symbol->name, comdat))
+        copy->is_larger = member->record->size > symbol->winner->record->size;
+    /* LLVM renames a static that clashes, and links it whenever something refers to it. */
+    if (member->record->linkage != LINKAGE_INTERNAL)
+        copy->members = g_slist_prepend(copy->members, member);
+}
+
+static bool replaces(const struct comdat_copy *later, const struct comdat_copy *earlier)
+{
+    if (earlier->idle)
+        return !later->idle;
+    bool by_size = later->choice == COMDAT_LARGEST || earlier->choice == COMDAT_LARGEST;
+    return by_size && later->is_larger;
+}
+
+static void discard(const struct comdat_copy *copy)
+{
+    for (const GSList *member = copy->members; member; member = member->next)
+        ((struct mention *)member->data)->discarded = true;
+}
+
+/* Takes the copy, if it is the one to keep. */
+static gboolean offer_copy(gpointer name, gpointer offered, gpointer chosen)
+{
+    struct comdat_copy *copy = offered, *earlier = g_hash_table_lookup(chosen, name);
+    bool is_kept = !earlier || replaces(copy, earlier);
+    if (earlier)
+        discard(is_kept ? earlier : copy);
+    if (is_kept) {
+        copy->idle &= !earlier;
+        g_hash_table_insert(chosen, name, copy);
+    }
+    return is_kept;
+}
+
+/* `chosen` has, by name, the struct comdat_copy that the link has so far. */
+static void add_module(struct symbol_table *table, GHashTable *chosen, GBytes *bytes)
+{
+    struct pack pack;
+    pack_open(&pack, &symbols_shape, bytes);
+    struct mention *mention = g_new(struct mention, pack.sections[SYMBOL_RECORDS].count);
+    g_ptr_array_add(table->mentions, mention);
+    g_ptr_array_add(table->bytes, g_bytes_ref(bytes));
+    g_autoptr(GHashTable) copies = copies_new();
+    g_autoptr(GArray) mentioned = ARRAY_OF(guint);
+    EACH_PACKED(struct symbol_record, record, &pack, SYMBOL_RECORDS) {
+        const char *name = pack_text(&pack, record->name),
+                   *comdat = pack_text(&pack, record->comdat);
+        if (!name)
+            continue;
+        *mention = (struct mention){.record = record, .module = table->packs->len};
+        guint position = add_mention(table, name, mention++);
+        g_array_append_val(mentioned, position);
+        if (comdat && record->comdat_choice != COMDAT_ALL)
+            note_member(copies, comdat, &g_array_index(table->symbols, struct symbol, position));
+    }
+    g_hash_table_foreach_steal(copies, offer_copy, chosen);
+    EACH(const guint, position, mentioned) {
+        struct symbol *symbol = &g_array_index(table->symbols, struct symbol, *position);
+        if (beats(symbol->last, symbol->winner))
+            symbol->winner = symbol->last;
+    }
+    g_array_append_val(table->packs, pack);
+}
+
 struct symbol_table *symbol_table_new(const GPtrArray *modules)
 {
     struct symbol_table *table = g_new(struct symbol_table, 1);
@@ -190,22 +209,10 @@ struct symbol_table *symbol_table_new(const GPtrArray *modules)
         .bytes = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
         .mentions = g_ptr_array_new_with_free_func(g_free),
     };
-    g_autoptr(GHashTable) chosen = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    g_autoptr(GArray) members = ARRAY_OF(struct comdat_member);
+    g_autoptr(GHashTable) chosen = copies_new();
     EACH_POINTER(GBytes, bytes, modules)
-        add_module(&(struct table_builder){table, chosen, members}, bytes);
+        add_module(table, chosen, bytes);
     g_assert(table->packs->len == modules->len);
-
-    EACH(const struct comdat_member, member, members) {
-        const struct comdat_copy *copy = g_hash_table_lookup(chosen, member->comdat);
-        /* LLVM renames a static that clashes, and links it whenever something refers to it. */
-        member->mention->discarded = copy->module != member->mention->module &&
-                                     member->mention->record->linkage != LINKAGE_INTERNAL;
-    }
-    EACH(struct symbol, symbol, table->symbols)
-        EACH_MENTION(mention, symbol)
-            if (beats(mention, symbol->winner))
-                symbol->winner = mention;
     return table;
 }
 

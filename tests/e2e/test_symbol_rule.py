@@ -1,7 +1,9 @@
 """`global`, `symbols` and `link` agree with llvm-link on which definition of a symbol wins."""
 
+import random
 import re
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -47,3 +49,24 @@ def test_every_command_takes_the_definition_that_llvm_link_takes(choice, generat
             project("link", "-o", "all.ll")
             (found,), (symbol,) = project("global", "v")["globals"], project("symbols", "v")["symbols"]
             assert definition_in((project.folder / "all.ll").read_text()) == (symbol["linkage"], found["value"]) == expected
+
+
+@pytest.mark.parametrize("choice", ["any", "largest"])
+def test_a_thousand_symbols_at_once(project, choice):
+    """llvm-link stops at two strong copies, and at a comdat by size whose variable it has only seen declared."""
+    chance = random.Random(1)
+    linkages = [*LINKAGES, "common", "declared"] if choice == "any" else ["weak", "weak_odr", "external", "common"]
+    drawn = [[(chance.choice(linkages), chance.random() < 0.5, chance.random() < 0.5, chance.randint(1, 3))
+              for _ in range(4)] for _ in range(rounds(1000))]
+    symbols = [each for each in drawn if sum(copy[0] == "external" for copy in each) < 2]
+    paths = [project.write(f"{number}.ll", "".join(
+        re.sub(r"[@$](v|user\d)", rf"\g<0>_{i}", module_text(number, choice, *each[number])) for i, each in enumerate(symbols)))
+        for number in range(4)]
+    project("add", *paths)
+    linked = project.tool("llvm-link-22", "-S", *paths)
+    expected = {name: definition_in("@v" + rest) for name, rest in re.findall(r"^@(v_\d+)(.*)", linked, re.M)}
+    linkages = {symbol["name"]: symbol["linkage"] for symbol in project("symbols", "v_*")["symbols"]}
+    ours = {found["name"]: (linkages[found["name"]], found.get("value")) for found in project("global", "v_*")["globals"]}
+    compared = [name for name in expected if expected[name]]
+    assert len(compared) > len(symbols) / 2
+    assert [(symbols[int(name[2:])], expected[name], ours[name]) for name in compared if ours[name] != expected[name]] == []
