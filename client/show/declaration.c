@@ -57,10 +57,11 @@ static void print_filler(const struct body *body, gint64 to)
     }
 }
 
-/* The member's own alignment attribute, or 0 when it has none or #pragma pack overruled it. */
+/* The member's own alignment attribute, or 0 when it has none or #pragma pack overruled it. On an
+ * anonymous member, an attribute would belong to the type. */
 static gint64 alignment_asked(const struct body *body, const cJSON *member)
 {
-    gint64 bytes = json_int(member, "aligned");
+    gint64 bytes = json_text(member, "name") ? json_int(member, "aligned") : 0;
     return bytes && json_int(member, "bit_offset") % (8 * bytes) == 0 &&
                    json_int(body->type, "size") % bytes == 0
                ? bytes

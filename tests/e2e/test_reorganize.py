@@ -3,7 +3,7 @@
 import itertools
 
 import pytest
-from hypothesis import given, settings, strategies as st
+from hypothesis import example, given, settings, strategies as st
 
 from harness import rounds, scratch_project
 
@@ -140,6 +140,7 @@ wrapping = st.sampled_from([
 
 @settings(max_examples=rounds(3))
 @given(st.lists(st.tuples(wrapping, st.lists(field | awkward, min_size=1, max_size=8)), min_size=25, max_size=25))
+@example([("#pragma pack(2)\nstruct S# {{ {} }};\n#pragma pack()", ["char @", "int @ : 1", "struct { int : 9; short @ : 3; }"])])
 def test_the_c_format_compiles_back_to_the_same_layout(shared, records):
     source = ""
     for i, (wrapper, fields) in enumerate(records):
