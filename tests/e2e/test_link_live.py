@@ -83,9 +83,10 @@ def test_a_killed_worker_costs_only_time_and_an_idle_one_leaves(project):
 
 
 def living(project, bitcode):
-    """What the entries and constructors reach, and the assembly; without the numeric suffixes of statics."""
+    """What the entries and constructors reach, and the assembly; without the numeric suffixes of statics.
+    A body that is only there for inlining equals the real one, so any copy of it will do."""
     text = project.tool("opt-22", "-passes=globaldce", "-S", bitcode)
-    bodies = dict(re.findall(r"(?ms)^define [^@]*@([\w.]+)(.*?^})", text))
+    bodies = dict(re.findall(r"(?ms)^define (?!available_externally)[^@]*@([\w.]+)(.*?^})", text))
 
     def unfold(name, depth):
         body = bodies.get(name, "")
