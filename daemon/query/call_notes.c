@@ -5,6 +5,13 @@
 
 #define MISSING_CALLS "a call or an object that was folded away is missing"
 
+static bool has_inferred(struct catalog *catalog, bool of_rust)
+{
+    g_autoptr(GArray) inferred = modules_inferred(catalog->db, of_rust);
+    id_set_normalize(inferred);
+    return catalog->program ? id_sets_meet(inferred, catalog->scope) : inferred->len > 0;
+}
+
 static bool has_optimized(struct catalog *catalog, const GArray *modules, bool of_rust)
 {
     g_autoptr(GArray) inferred = modules_inferred(catalog->db, of_rust);
@@ -32,10 +39,7 @@ void result_note_precision(struct request *request, cJSON *result, enum precisio
 {
     if (precision != PRECISION_INFERRED)
         return;
-    bool has_other = false;
-    EACH(const struct module, module, catalog_modules(request->catalog))
-        has_other |= module->precision == precision && g_strcmp0(module->language, "rust") != 0;
-    if (has_other)
+    if (has_inferred(request->catalog, false))
         result_note(result, "these accesses are inferred from optimised bitcode, so some may be "
                             "missing or wrong; " HOW_TO_BE_EXACT);
     else
@@ -51,13 +55,8 @@ void result_note_doubts(struct catalog *catalog, cJSON *result,
                     "%s%s cannot be read, so offsetof, or an inline function or macro that no "
                     "source uses, may still need a field that is listed",
                     doubts->unread_source, doubts->unread_sources > 1 ? " and other sources" : "");
-    bool is_inferred = false, is_optimized = false;
-    EACH(const struct module, module, catalog_modules(catalog)) {
-        is_inferred |= module->precision == PRECISION_INFERRED;
-        is_optimized |=
-            module->precision == PRECISION_INFERRED && g_strcmp0(module->language, "rust");
-    }
-    if (is_inferred)
+    bool is_optimized = has_inferred(catalog, false);
+    if (is_optimized || has_inferred(catalog, true))
         result_note(result,
                     "%s, so of its types only fields that no source reads by name are listed%s",
                     is_optimized ? "optimised bitcode has lost accesses"
