@@ -18,6 +18,7 @@ enum code_flag {
     CODE_ALLOCATES = 1 << 9, /* it is declared to return new memory */
     CODE_VTABLE = 1 << 10,
     CODE_IN_SECTION = 1 << 11, /* of its own choice, whose bounds code may walk */
+    CODE_TEMPLATE_ARGUMENT = 1 << 12,
     /* Never in a stored pack: */
     CODE_REPLACEABLE = 1 << 14, /* in machine code it is weak or exported */
     CODE_MACHINE = 1 << 15,     /* only machine code defines it */

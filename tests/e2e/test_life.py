@@ -245,3 +245,13 @@ def test_a_library_whose_link_was_not_seen_is_noted(project):
         project.tool(CLIENT, "cc", "gcc", "-rdynamic", "main.o", "-o", name)
     dead = project("dead-code")
     assert dead["functions"] == [] and ["and 1 more export all" in note for note in dead["notes"]] == [True]
+
+
+def test_an_argument_of_a_template_cannot_be_deleted(project):
+    cc(project, "g++", "a.cpp", "b.cpp", "-o", "app", b_cpp="void elsewhere() {} void unused() {}", a_cpp="""
+        static void helper() {} static void in_class() { helper(); } static void in_function() {} void elsewhere();
+        static int counter; struct Jar { void open(); }; void Jar::open() {}
+        template <void (*...F)()> struct Tag {}; template <int *P> struct At {}; template <void (Jar::*M)()> struct By {};
+        template <void (*F)()> int id() { return 1; }
+        int main() { Tag<in_class, elsewhere> tag; At<&counter> at; By<&Jar::open> by; return id<in_function>(); }""")
+    assert dead(project) == {"_Z6unusedv"}

@@ -41,6 +41,7 @@ void scan_open(struct scan *scan, LLVMModuleRef module, const char *folder,
         .members_being_read = g_array_new(false, false, sizeof(struct node_member)),
         .functions = g_ptr_array_new(),
         .variables = g_ptr_array_new(),
+        .template_values = g_ptr_array_new(),
         .bindings = ARRAY_OF(struct binding),
         .expressions = id_table_new(NULL),
         .ir_structs = id_table_new(NULL),
@@ -57,7 +58,8 @@ void scan_close(struct scan *scan)
     GHashTable *tables[] = {scan->files,        scan->nodes,      scan->scopes,
                             scan->expressions,  scan->ir_structs, scan->seen_constants,
                             scan->fixed_objects};
-    GPtrArray *lists[] = {scan->pending, scan->functions, scan->variables, scan->ir_struct_list};
+    GPtrArray *lists[] = {scan->pending, scan->functions, scan->variables, scan->template_values,
+                          scan->ir_struct_list};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)

@@ -26,6 +26,7 @@ struct scan {
     GArray *members_being_read;
     GPtrArray *functions;        /* struct source_function */
     GPtrArray *variables;        /* struct source_variable */
+    GPtrArray *template_values;  /* the constants that are arguments of templates */
     size_t global_binding_count; /* they come first in `bindings` */
     GArray *bindings;            /* struct binding, in the order of the code */
     GHashTable *expressions;     /* DIExpression -> struct di_expression */

@@ -403,6 +403,8 @@ static void read_node(struct scan *scan, void *made)
 {
     di_node node = *(di_node *)made;
     LLVMMetadataKind kind = di_kind(node);
+    if (kind == LLVMDITemplateValueParameterMetadataKind && di_constant(di_part(node, DI_EXTRA)))
+        g_ptr_array_add(scan->template_values, di_constant(di_part(node, DI_EXTRA)));
     if (di_is_type(node))
         read_type(scan, made);
     else if (kind == LLVMDISubprogramMetadataKind)

@@ -242,6 +242,16 @@ void calls_record(struct call_writer *writer, const struct summary *summary)
     }
 }
 
+/* Also behind a cast, an offset, or the pair that points to a method. */
+static void flag_within(struct call_writer *writer, LLVMValueRef constant, enum code_flag flag)
+{
+    while (LLVMIsAConstantExpr(constant) ||
+           (LLVMIsAConstantStruct(constant) && LLVMGetNumOperands(constant)))
+        constant = LLVMGetOperand(constant, 0);
+    if (has_symbol(constant))
+        symbol_record_of(writer->recorder, constant)->flags |= flag;
+}
+
 /* LLVM's lists of constructors and of used symbols. A constructor's entry also names the variable
  * that it is for, which that does not keep alive. */
 static void flag_listed(struct call_writer *writer, const char *name, enum code_flag flag)
@@ -252,10 +262,7 @@ static void flag_listed(struct call_writer *writer, const char *name, enum code_
         LLVMValueRef entry = LLVMGetOperand(value, i);
         if (LLVMIsAConstantStruct(entry) && LLVMGetNumOperands(entry) > 1)
             entry = LLVMGetOperand(entry, 1);
-        while (LLVMIsAConstantExpr(entry))
-            entry = LLVMGetOperand(entry, 0);
-        if (has_symbol(entry))
-            symbol_record_of(writer->recorder, entry)->flags |= flag;
+        flag_within(writer, entry, flag);
     }
 }
 
@@ -279,6 +286,8 @@ static void visit_variables(struct call_writer *writer)
     flag_listed(writer, "llvm.global_dtors", CODE_STARTUP);
     flag_listed(writer, "llvm.used", CODE_KEPT);
     flag_listed(writer, "llvm.compiler.used", CODE_KEPT);
+    for (guint i = 0; i < writer->scan->template_values->len; i++) /* it may grow */
+        flag_within(writer, writer->scan->template_values->pdata[i], CODE_TEMPLATE_ARGUMENT);
 }
 
 static void visit_aliases(struct call_writer *writer)
