@@ -100,7 +100,7 @@ def test_every_way_alone():
 
 
 @settings(max_examples=rounds(8))
-@example([[6, 10]], "-O2")
+@example([[6, 10], [6, 15]], "-O2")
 @given(st.lists(st.lists(st.integers(0, len(WAYS) - 1), min_size=1, max_size=4), min_size=1, max_size=4),
        st.sampled_from(["-O0", "-O2"]))
 def test_every_call_of_a_run_is_listed(chains, level):

@@ -221,11 +221,18 @@ static bool is_indexed_outside_arrays(struct type_node *record, const struct typ
     return view->indexed && !(lies_in_member(record, offset, &in_array) && in_array);
 }
 
+static bool is_variable(LLVMValueRef base)
+{
+    return LLVMIsAAllocaInst(base) || LLVMIsAGlobalVariable(base);
+}
+
 /* Outermost first: a record without a name counts only where no named one is around it. */
 static void search_views(struct field_search *search, const struct location_query *query)
 {
     struct call_writer *writer = search->writer;
     const struct typed_view *previous = NULL;
+    /* Optimised code may use a pointer as any type, but a variable has its own. */
+    bool knows_object = !writer->scan->optimized || is_variable(query->path->base);
     for (int i = query->path->count; i-- > 0;) {
         const struct typed_view *view = &query->path->views[i];
         struct type_node *record = view_record(writer, view);
@@ -242,8 +249,7 @@ static void search_views(struct field_search *search, const struct location_quer
         search->variable = record->qualified_name ? NULL : variable_name(writer, view->binding);
         if (!is_indexed_outside_arrays(record, view, at)) {
             members_at(record, at, NULL, visit_member, search);
-        } else if (!writer->scan->optimized && query->wanted != HOLDS_WRAPPER &&
-                   !search->answer.is_typed) {
+        } else if (knows_object && query->wanted != HOLDS_WRAPPER && !search->answer.is_typed) {
             /* An offset that is computed may lead to any member, or past them all. */
             record_locations(writer, record, search->found);
             origin_add_term(search->found, TERM_ESCAPED);
@@ -350,7 +356,7 @@ struct location_answer locate(struct call_writer *writer, struct location_query 
     struct field_search search = {writer, query.wanted, .found = found};
     LLVMValueRef base = query.path->base;
     search_views(&search, &query);
-    if (!search.answer.is_typed && (LLVMIsAAllocaInst(base) || LLVMIsAGlobalVariable(base))) {
+    if (!search.answer.is_typed && is_variable(base)) {
         search_variable(&search, base);
         if (!search.answer.is_typed && !query.stays_typed)
             origin_add_term(found, writer->scan->optimized ? TERM_UNKNOWN : TERM_ESCAPED);
