@@ -48,11 +48,26 @@ static bool ascend(struct process *process)
     return true;
 }
 
+/* Autoconf's script starts itself again as "bash ./configure", and then has the shell's name. */
+static bool interprets_configure(const struct process *process)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", process->id), *words = NULL;
+    gsize size = 0;
+    g_file_get_contents(path, &words, &size, NULL);
+    for (gsize at = size ? strlen(words) + 1 : 0; at < size; at += strlen(words + at) + 1)
+        if (!word_matches(words + at, PATTERNS("-[evx]", "-vx")))
+            return word_matches(words + at, PATTERNS("configure", "*/configure"));
+    return false;
+}
+
 static bool is_run_by_configure(void)
 {
-    for (struct process process = {.parent = getppid()}; ascend(&process);)
+    for (struct process process = {.parent = getppid()}; ascend(&process);) {
         if (!word_matches(process.name, go_betweens))
             return strcmp(process.name, "configure") == 0;
+        if (interprets_configure(&process))
+            return true;
+    }
     return false;
 }
 

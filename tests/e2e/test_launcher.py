@@ -59,6 +59,13 @@ def test_failures_probes_and_other_modes_leave_nothing(tree):
     assert not tree.index.exists()
 
 
+@pytest.mark.parametrize("start", ["./configure", "sh configure", "bash -x ./configure --prefix=/"])
+def test_configure_leaves_nothing_however_it_is_started(tree, start):
+    tree.write("configure", f"#!/bin/sh\ngcc -g -c g.c\nsaid=$({CLIENT} cc gcc -shared -v g.o 2>&1 | cat)\n").chmod(0o755)
+    tree.tool(*start.split())
+    assert (tree.folder / "a.out").exists() and not tree.index.exists()
+
+
 def test_trouble_shows_in_status_until_it_is_mended(tree):
     cc(tree, "gcc", "-c", "g.c")
     tree.write("g.c", "int g(void) { int nested(void) { return 0; } return nested(); }\n")
