@@ -228,8 +228,9 @@ guint namesakes_bind(const struct name_contest *namesakes, guint link, guint cho
         most = winner ? most : MAX(most, choices->len);
         copy->symbols[i] =
             winner ? winner->symbol : g_array_index(choices, guint32, choice % choices->len);
-        if (own)
-            copy->is_dropped[i] = own->symbol != copy->symbols[i];
+        if (own) /* an inline function that is unlike its rivals stays, also where it loses */
+            copy->is_dropped[i] =
+                own->symbol != copy->symbols[i] && (copy->is_dropped[i] || !own->rival.is_inline);
         has_namesakes[i] = choices->len > 1;
     }
     keep_referrers(namesakes, position, has_namesakes, copy);

@@ -11,6 +11,7 @@
 struct rival {
     guint32 module, position;
     enum strength strength;
+    bool is_inline; /* or an instance of a template, which the compiler may take for the only one */
 };
 
 typedef struct name_contest name_contest;

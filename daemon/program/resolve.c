@@ -1,5 +1,6 @@
 #include "daemon/program/resolve.h"
 
+#include "daemon/program/inline_copies.h"
 #include "daemon/program/machine_code.h"
 #include "daemon/program/namesakes.h"
 #include "model/name.h"
@@ -108,9 +109,11 @@ static void drop_losers_in(struct program *program, guint32 number, guint positi
         if (mention && mention->module == position) {
             module->is_dropped[i] = !prevails(symbol, mention, has_several_links);
             ((struct symbol *)symbol)->first = (struct mention *)mention;
-            if (record_strength(mention->record) > STRENGTH_BORROWED)
-                g_array_append_vals(
-                    rivals, &(struct rival){number, i, record_strength(mention->record)}, 1);
+            struct rival rival = {number, i, record_strength(mention->record),
+                                  mention->record->linkage == LINKAGE_LINKONCE_ODR ||
+                                      mention->record->linkage == LINKAGE_WEAK_ODR};
+            if (rival.strength > STRENGTH_BORROWED)
+                g_array_append_val(rivals, rival);
         }
     }
 }
@@ -148,7 +151,7 @@ static void add_machine_rivals(const struct program *program, const guint8 *defi
         EACH_OWN_SYMBOL(record, i, module)
             if (module->facts->keys[i] && definitions[module->symbols[i]] != 1 &&
                 (record->flags & (CODE_MACHINE | CODE_REPLACEABLE)) == CODE_MACHINE)
-                g_array_append_vals(rivals, &(struct rival){number, i, STRENGTH_STRONG}, 1);
+                g_array_append_vals(rivals, &(struct rival){number, i, STRENGTH_STRONG, false}, 1);
     }
 }
 
@@ -319,6 +322,7 @@ void program_resolve(struct program *program, struct catalog *catalog, const GAr
     g_array_set_size(program->symbols, count);
     g_autoptr(GArray) rivals = ARRAY_OF(struct rival);
     drop_losers(program, catalog, definitions, rivals);
+    inline_copies_keep_different(program, rivals);
     add_machine_rivals(program, definitions, rivals);
     bind_modules(program, effects, rivals);
     machine_modules_join_twins(program);

@@ -1,5 +1,7 @@
 """Different definitions of one name, in an index of several programs."""
 
+import pytest
+
 from harness import CLIENT, place
 
 SOURCES = {
@@ -68,3 +70,26 @@ def test_a_library_may_call_what_its_user_replaces(project):
     project.tool(CLIENT, "cc", "gcc", "app.c", "./lib.so", "-o", "app")
     assert leads(project, "main", "mine") and leads(project, "run", "lib.c:hook")
     assert "--with-libraries" in project("--program", "app", "callers", "lib.c:hook", status=1)["error"]["message"]
+
+
+WAYS = "inline int by_loop(int n) { return n; }\ninline int by_table(int n) { return -n; }\n"
+VARIANTS = {
+    "two places": "#ifdef FAST\ninline int bit(int n) { return by_table(n); }\n#else\n"
+                  "inline int bit(int n) { return by_loop(n); }\n#endif",
+    "one place": "inline int bit(int n) {\n#ifdef FAST\nreturn by_table(n);\n#else\nreturn by_loop(n);\n#endif\n}",
+}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("links", [[], [["fast.o"]], [["fast.o"], ["slow.o"]], [["fast.o", "slow.o"]]], ids=str)
+def test_copies_of_an_inline_function_that_differ(project, variant, links):
+    project.write("bit.h", WAYS + VARIANTS[variant] + "\n")
+    project.write("rest.cpp", "int unused() { return 0; }")
+    for name in "fast", "slow":
+        project.write(f"{name}.cpp", f'#include "bit.h"\n__attribute__((visibility("default"))) int {name}() {{ return bit(1); }}')
+    for words in ["-DFAST", "fast.cpp"], ["slow.cpp"], ["rest.cpp"]:
+        project.tool(CLIENT, "cc", "g++", "-O2", "-fPIC", "-fvisibility=hidden", "-c", *words)
+    for number, objects in enumerate(links):
+        project.tool(CLIENT, "cc", "g++", "-shared", *objects, "rest.o", "-o", f"lib{number}.so")
+    assert [each["function"] for each in project("dead-code", "--root", "fast", "--root", "slow")["functions"]] == ["unused"]
+    assert leads(project, "slow", "by_loop") and leads(project, "fast", "by_table")
