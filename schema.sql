@@ -126,6 +126,9 @@ CREATE TABLE link_product (
     modules  INTEGER NOT NULL -- a hash of the contents of the program's modules
 );
 
+-- What an `add` has begun and not ended (store/pending.h).
+CREATE TABLE pending (path TEXT PRIMARY KEY) WITHOUT ROWID;
+
 -- Where the index was when it was filled. It has at most one row.
 CREATE TABLE home (
     id   INTEGER PRIMARY KEY,

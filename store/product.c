@@ -109,7 +109,7 @@ void builds_move(struct db *writer, path_mover move, void *data)
         MOVED("container_gap", "path"),    MOVED("container_seal", "container"),
         MOVED("machine", "path"),          MOVED("machine", "source"),
         MOVED("program_output", "path"),   MOVED("program_missing", "path"),
-        MOVED("program_option", "value"),
+        MOVED("program_option", "value"),  MOVED("pending", "path"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
         g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 12);

@@ -66,8 +66,10 @@ guint container_settle(struct db *writer, const char *index, const struct contai
             removed += module_remove(writer, module.id);
     }
     record_gaps(writer, container);
-    if (container->kind == CONTAINER_DATABASE)
+    if (container->kind == CONTAINER_DATABASE) {
         container_seal(writer, container->path);
+        trouble_record(index, container->path, container->path, NULL); /* it was not trusted */
+    }
     g_autoptr(GArray) held = container_modules_within(writer, container->path);
     if (!container->members->len && removed && program_of_library(writer, container->path))
         program_remove(writer, program_of_library(writer, container->path));

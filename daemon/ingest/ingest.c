@@ -14,6 +14,7 @@
 #include "daemon/ingest/refresh.h"
 #include "store/container.h"
 #include "store/module.h"
+#include "store/pending.h"
 #include "store/program.h"
 #include "store/recipe.h"
 #include "toolchain/trouble.h"
@@ -68,6 +69,7 @@ struct settlement {
     enum program_change change;
     const GPtrArray *excused; /* paths that the user does without */
     const GArray *doomed_programs;
+    const GPtrArray *named, *piecemeal; /* paths: those that the user adds, and the pending ones */
 };
 
 static void drop_emptied_native_programs(struct db *writer)
@@ -95,6 +97,10 @@ static void excuse_gaps(struct db *writer, const char *path)
     EACH(const struct container_gap, gap, gaps)
         if (is_gap_within(gap, path))
             container_excuse_gap(writer, gap->path);
+    g_autoptr(GPtrArray) pending = pending_paths(writer, strings);
+    EACH_POINTER(const char, each, pending)
+        if (path_is_within(each, path))
+            pending_end(writer, each);
     program_excuse_gaps(writer, path);
     machine_forget_assembled(writer, path);
 }
@@ -106,7 +112,17 @@ static bool has_gaps_within(struct db *reader, const char *path)
     EACH(const struct container_gap, gap, gaps)
         if (is_gap_within(gap, path))
             return true;
+    g_autoptr(GPtrArray) pending = pending_paths(reader, strings);
+    EACH_POINTER(const char, each, pending)
+        if (path_is_within(each, path))
+            return true;
     return program_has_gaps_within(reader, path);
+}
+
+static void end_pending(struct db *writer, const GPtrArray *paths)
+{
+    for (guint i = 0; paths && i < paths->len; i++)
+        pending_end(writer, paths->pdata[i]);
 }
 
 static bool settle(struct store *store, struct settlement what, struct ingest_report *report,
@@ -121,6 +137,8 @@ static bool settle(struct store *store, struct settlement what, struct ingest_re
         EACH_POINTER(const struct container, container, what.found->containers)
             if (!container->is_settled || container->kind != CONTAINER_LINKED)
                 removed += container_settle(writer, store_folder(store), container);
+    end_pending(writer, what.named);
+    end_pending(writer, what.piecemeal);
     if (what.excused)
         EACH_POINTER(const char, path, what.excused)
             excuse_gaps(writer, path);
@@ -140,43 +158,44 @@ static bool settle(struct store *store, struct settlement what, struct ingest_re
     return stored;
 }
 
-/* A database or a folder is stored file by file, so an interruption must leave a cause. NULL ends
- * it. */
-static void mark_collections(const struct gathering *found, const char *index, const char *message)
+/* New: the paths whose modules are stored one by one. A single file is stored whole or not at all.
+ */
+static GPtrArray *list_piecemeal(const struct gathering *found, const GPtrArray *named)
 {
-    if (!found)
-        return;
+    GPtrArray *paths = g_ptr_array_new();
+    if (named && named->len > 1)
+        g_ptr_array_extend(paths, (GPtrArray *)named, NULL, NULL);
     EACH_POINTER(const struct container, container, found->containers)
-        if (container->kind == CONTAINER_DATABASE)
-            trouble_record(index, container->path, container->path, message);
-    EACH_POINTER(const char, folder, found->folders)
-        trouble_record(index, folder, folder, message);
+        if (container->kind != CONTAINER_LINKED)
+            g_ptr_array_add(paths, container->path);
+    g_ptr_array_extend(paths, found->folders, NULL, NULL);
+    return paths;
 }
 
 /* The first files tell where the index is at home, and so how a later move changes their paths. */
-static void settle_home(struct store *store)
+static bool prepare(struct store *store, const GPtrArray *piecemeal, GError **error)
 {
     g_autoptr(GStringChunk) strings = g_string_chunk_new(256);
     struct db *writer = store_write_begin(store);
     if (!home_load(writer, strings))
         home_save(writer, store_folder(store));
-    store_write_end(store, NULL);
+    EACH_POINTER(const char, path, piecemeal)
+        pending_begin(writer, path);
+    return store_write_end(store, error);
 }
 
 static bool run(struct ingest *ingest, struct settlement what, const struct job *job,
                 struct ingest_report *report, GError **error)
 {
+    const struct gathering *found = what.found;
+    g_autoptr(GPtrArray) piecemeal = found ? list_piecemeal(found, what.named) : NULL;
+    what.piecemeal = piecemeal;
     store_pin(ingest->store);
-    if (what.found && what.found->inputs->len)
-        settle_home(ingest->store);
-    mark_collections(what.found, store_folder(ingest->store),
-                     "only a part of it has been read; 'typelink add' it again");
-    struct native_reading *machine_code = what.found ? what.found->machine_code : NULL;
-    bool stored = (!what.found || batch_run(ingest, what.found->inputs, job, report, error)) &&
-                  settle(ingest->store, what, report, error) &&
-                  (!machine_code || native_reading_finish(machine_code, error));
-    if (stored)
-        mark_collections(what.found, store_folder(ingest->store), NULL);
+    bool stored =
+        (!found || !found->inputs->len || prepare(ingest->store, piecemeal, error)) &&
+        (!found || batch_run(ingest, found->inputs, job, report, error)) &&
+        settle(ingest->store, what, report, error) &&
+        (!found || !found->machine_code || native_reading_finish(found->machine_code, error));
     store_unpin(ingest->store);
     return stored;
 }
@@ -197,8 +216,9 @@ bool ingest_add(struct ingest *ingest, const GPtrArray *paths, const char *progr
     EACH_POINTER(const char, path, paths)
         gather_path(found, path);
     return store_read_finish(ingest->store, reader, error) &&
-           run(ingest, (struct settlement){found, .program = program, .change = change}, job,
-               report, error);
+           run(ingest,
+               (struct settlement){found, .program = program, .change = change, .named = paths},
+               job, report, error);
 }
 
 static void view_clear(struct view *view)

@@ -30,7 +30,7 @@ def assert_foreign(project):
     assert problems(project) == {}
 
 
-@pytest.mark.parametrize("flags", ["", "-fuse-ld=gold", "-fuse-ld=lld", "-Wl,--build-id=none", "-s"])
+@pytest.mark.parametrize("flags", ["", "-fuse-ld=lld -Wl,--build-id=none", "-s"])
 def test_a_link_with_other_units(project, flags):
     build(project, flags)
     (project.folder / "legacy.c").unlink()

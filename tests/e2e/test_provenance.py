@@ -94,17 +94,30 @@ def test_an_index_from_elsewhere_runs_nothing_until_it_is_trusted(project, fille
     assert project("refresh")["replaced"] == 1
 
 
-@pytest.mark.parametrize("path", ["compile_commands.json", "folder"])
-def test_an_interrupted_database_or_folder_is_a_cause(project, path):
+@pytest.mark.parametrize("paths", ["compile_commands.json", "folder", "lib.a", "folder/b.ll c.bc"])
+def test_an_interrupted_add_of_several_modules_is_a_cause(project, paths):
     pid, _ = freeze_worker(project)
     project.write("a.c", NARROW)
     project.write("compile_commands.json", json.dumps([{"directory": ".", "file": "a.c", "command": f"{CLANG} -c a.c"}]))
     project.write("folder/b.ll", module_of("b"))
-    client = start_slow_add(project, path)
+    project.tool("llvm-ar-22", "rc", "lib.a", project.compile("c.c", WIDE))
+    client = start_slow_add(project, *paths.split())
     crash(pid)
     client.communicate()
-    assert "only a part" in project("status")["launcher"]["problems"][0]["message"]
-    project("add", path)
+    assert "has not finished" in project("status")["launcher"]["problems"][0]["message"]
+    project("add", *paths.split())
+    assert project("status")["complete"]
+
+
+def test_each_file_of_an_interrupted_add_must_be_added_or_done_without(project):
+    pid, _ = freeze_worker(project)
+    paths = [project.write(f"{name}.ll", module_of(name)) for name in "abc"]
+    client = start_slow_add(project, *paths)
+    crash(pid)
+    client.communicate()
+    for mend in lambda: project("add", "a.ll"), lambda: project("remove", "b.ll"), paths[2].unlink:
+        assert not project("status")["complete"]
+        mend()
     assert project("status")["complete"]
 
 
