@@ -166,7 +166,7 @@ static GPtrArray *list_piecemeal(const struct gathering *found, const GPtrArray 
     if (named && named->len > 1)
         g_ptr_array_extend(paths, (GPtrArray *)named, NULL, NULL);
     EACH_POINTER(const struct container, container, found->containers)
-        if (container->kind != CONTAINER_LINKED)
+        if (container->kind == CONTAINER_DATABASE)
             g_ptr_array_add(paths, container->path);
     g_ptr_array_extend(paths, found->folders, NULL, NULL);
     return paths;

@@ -94,13 +94,13 @@ def test_an_index_from_elsewhere_runs_nothing_until_it_is_trusted(project, fille
     assert project("refresh")["replaced"] == 1
 
 
-@pytest.mark.parametrize("paths", ["compile_commands.json", "folder", "lib.a", "folder/b.ll c.bc"])
+@pytest.mark.parametrize("paths", ["compile_commands.json", "folder", "folder/b.ll c.bc"])
 def test_an_interrupted_add_of_several_modules_is_a_cause(project, paths):
     pid, _ = freeze_worker(project)
     project.write("a.c", NARROW)
     project.write("compile_commands.json", json.dumps([{"directory": ".", "file": "a.c", "command": f"{CLANG} -c a.c"}]))
     project.write("folder/b.ll", module_of("b"))
-    project.tool("llvm-ar-22", "rc", "lib.a", project.compile("c.c", WIDE))
+    project.compile("c.c", WIDE)
     client = start_slow_add(project, *paths.split())
     crash(pid)
     client.communicate()
