@@ -3,8 +3,11 @@
 #include <string.h>
 
 #include "common/each.h"
+#include "common/system_files.h"
 #include "daemon/catalog/nodes.h"
+#include "model/abi/arguments.h"
 #include "model/abi/policies.h"
+#include "model/name.h"
 
 enum likeness { SAME_LAYOUT, COMPATIBLE, INCOMPATIBLE };
 
@@ -16,6 +19,10 @@ struct side {
     bool is_native;       /* where a class without methods does not show its tags */
     bool in_cxx, in_c;
     bool only_in_mains; /* each of its modules defines main(), so no two are in one program */
+    bool is_system;     /* it is from the header of a compiler or an installed package */
+    /* The standard library arranges a type in other ways for each -std, and keeps its bytes. A
+     * specialization that the project writes is not its own. */
+    bool is_standard;
 };
 
 struct trial {
@@ -44,11 +51,36 @@ static struct side side_of(const struct trial *trial, const struct variant *vari
                         type_native_modules(trial->catalog, variant->type),
                         variant_has_language(trial->catalog, variant, "c++"),
                         variant_has_language(trial->catalog, variant, "c"),
-                        true};
+                        .only_in_mains = true};
     EACH(const gint64, module, variant->modules)
         side.only_in_mains = side.only_in_mains && module_defines_main(trial->catalog, *module);
     side.abi_tags = side.in_cxx ? type_class_facts(trial->catalog, variant->type).abi_tags : NULL;
+    const char *file = type_location(variant->type).file;
+    side.is_system = file && file_is_system(file);
+    side.is_standard = side.is_system && name_is_standard(side.outline->name);
     return side;
+}
+
+/* Of two members of a standard type. Other arguments of one template may mean other bytes, as where
+ * the nodes of an unordered_map keep their hashes. _Rb_tree_impl does not use its last. */
+static bool is_rearranged(const struct outline_member *a, const struct outline_member *b)
+{
+    const struct type_node *first = node_bare(a->node), *second = node_bare(b->node);
+    if (!node_is_record(first) || !node_is_record(second))
+        return node_is_record(first) || node_is_record(second);
+    g_autofree char *here = name_without_arguments(first->qualified_name ?: ""),
+                    *there = name_without_arguments(second->qualified_name ?: "");
+    return !g_str_equal(here, there) || (outline_member_is_base(a) && a->bit_size <= 8) ||
+           name_ends_with(here, "_Rb_tree_impl");
+}
+
+static bool has_member_there(const struct outline *outline, const struct change *change)
+{
+    EACH(const struct outline_member, member, outline->members)
+        if (member->bit_offset < change->bit_end &&
+            change->bit_offset < member->bit_offset + member->bit_size)
+            return true;
+    return false;
 }
 
 static enum likeness likeness_after(const struct change *change, const struct side *a,
@@ -58,6 +90,13 @@ static enum likeness likeness_after(const struct change *change, const struct si
     bool one_language = (a->in_cxx && b->in_cxx) || (a->in_c && b->in_c);
     if (change->effect == EFFECT_RESPELLED || (change->effect == EFFECT_RETYPED && !one_language))
         return SAME_LAYOUT;
+    if (a->is_standard && b->is_standard && change->effect < EFFECT_RETYPED)
+        return SAME_LAYOUT;
+    /* Under -std=c99, struct stat has two numbers where it otherwise has a timespec. */
+    if (a->is_system && b->is_system &&
+        (change->effect == EFFECT_FIELD_ADDED || change->effect == EFFECT_FIELD_REMOVED) &&
+        has_member_there(a->outline, change) && has_member_there(b->outline, change))
+        return COMPATIBLE;
     return change->effect >= EFFECT_FIELD_ADDED ? INCOMPATIBLE : COMPATIBLE;
 }
 
@@ -84,11 +123,14 @@ static bool are_rivals(const struct side *a, const struct side *b)
 struct member_hearing {
     struct type_comparison comparison;
     const struct outline *first, *second;
+    bool are_standard;
 };
 
 static bool same_member(void *owner, const struct outline_member *a, const struct outline_member *b)
 {
     struct member_hearing *hearing = owner;
+    if (hearing->are_standard && is_rearranged(a, b))
+        return true;
     return types_compare(&hearing->comparison, view_type(a->node, hearing->first->scope),
                          view_type(b->node, hearing->second->scope), HELD) == AGREES;
 }
@@ -99,8 +141,12 @@ static enum likeness compare_sides(const struct trial *trial, const struct side 
 {
     if (!are_rivals(a, b))
         return SAME_LAYOUT;
-    struct member_hearing hearing = {
-        {definition_policy(), .source = cache_source(trial->cache)}, a->outline, b->outline};
+    struct member_hearing hearing = {{definition_policy(), .source = cache_source(trial->cache)},
+                                     a->outline,
+                                     b->outline,
+                                     a->is_standard && b->is_standard};
+    if (a->is_system && b->is_system) /* glob_t names its pointees only under _GNU_SOURCE */
+        hearing.comparison.policy.verdicts[DIFFERENCE_VOID_POINTEE] = AGREES;
     g_autoptr(GArray) changes = outline_changes_judged(
         a->outline, b->outline, &(struct member_judge){same_member, &hearing});
     type_comparison_clear(&hearing.comparison);

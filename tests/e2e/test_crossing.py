@@ -80,6 +80,36 @@ def test_an_abi_tag_and_a_replaced_operator_new_are_no_conflicts(project, launch
     assert set(errors(project("conflicts", status=1))) == {"Plain"}
 
 
+@pytest.mark.parametrize("launcher", [(CLIENT, "cc"), ()], ids=["bitcode", "native"])
+def test_the_standard_library_fits_itself_under_each_standard(project, launcher):
+    project.write("use.cpp", """
+        #include <map>
+        #include <vector>
+        struct Old { std::map<int, long> map; std::vector<bool> bits; } OLD;
+        long use(Old &old, char (*)[__cplusplus]) { return old.map[1] + *old.bits.rbegin(); }
+        #if __cplusplus > 201100
+        #include <atomic>
+        #include <unordered_map>
+        struct Hash { unsigned long operator()(int n) const noexcept(__cplusplus > 202000) { return n; } };
+        struct New { std::atomic<double> sum; std::unordered_map<int, int, Hash> table; } NEW;
+        #endif""")
+    for year in "98", "17", "20":
+        project.tool(*launcher, "g++", "-g", f"-std=c++{year}", f"-DOLD=old{year}", f"-DNEW=new{year}", "-c", "use.cpp", "-o", f"{year}.o")
+    if not launcher:
+        project("add", "98.o", "17.o", "20.o")
+    found = errors(project("conflicts", status=1))
+    assert [name.split("<")[0] for name in found] == ["std::unordered_map"], "only one side's nodes keep their hashes"
+
+
+def test_the_c_library_fits_itself_unless_a_size_differs(project):
+    source = "#include <glob.h>\n#include <sys/stat.h>\nstatic struct stat status; static glob_t found;"
+    project.add({"strict.c": source}, ("-g", "-std=c99", "-fno-eliminate-unused-debug-types"))
+    project.add({"gnu.c": source}, ("-g", "-D_GNU_SOURCE", "-fno-eliminate-unused-debug-types"))
+    assert errors(project("conflicts")) == {}
+    project.add({"packed.c": source}, ("-g", "-fpack-struct", "-fno-eliminate-unused-debug-types"))
+    assert "glob_t" in errors(project("conflicts", status=1))
+
+
 def test_an_atomic_member_is_the_same_in_dwarf_4(project):
     project.write("counter.h", "struct counter { _Atomic int value; }; int get(struct counter *);")
     project.write("get.c", '#include "counter.h"\nint get(struct counter *c) { return c->value; }')
