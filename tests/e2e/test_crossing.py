@@ -94,7 +94,8 @@ def test_the_standard_library_fits_itself_under_each_standard(project, launcher)
         struct New { std::atomic<double> sum; std::unordered_map<int, int, Hash> table; } NEW;
         #endif""")
     for year in "98", "17", "20":
-        project.tool(*launcher, "g++", "-g", f"-std=c++{year}", f"-DOLD=old{year}", f"-DNEW=new{year}", "-c", "use.cpp", "-o", f"{year}.o")
+        project.tool(*launcher, "g++", "-g", f"-std=c++{year}", f"-DOLD=old{year}", f"-DNEW=new{year}",
+                     "-c", "use.cpp", "-o", f"{year}.o")
     if not launcher:
         project("add", "98.o", "17.o", "20.o")
     found = errors(project("conflicts", status=1))
