@@ -74,7 +74,8 @@ bool ingest_link_step(struct ingest *ingest, struct link_step step, const char *
         g_autoptr(GBytes) facts =
             line->partial ? NULL : machine_read(ingest, step.output, ORIGIN_LINKER, job);
         struct machine_row row = {.path = step.output, .origin = ORIGIN_LINKER};
-        struct link_product product = link_product_observe(step.output);
+        struct link_product product =
+            line->partial ? (struct link_product){0} : link_product_observe(step.output);
         if (line->options->optimizes) /* LTO merges the units */
             product.units = 0;
         struct db *writer = store_write_begin(ingest->store);
