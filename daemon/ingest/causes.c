@@ -146,11 +146,12 @@ static void add_pending(struct account *account, enum look look)
         if ((look == LOOK_NEVER || !path_is_gone(file)) && !count++)
             first = path;
     }
+    if (!first)
+        return;
     g_autofree char *several = g_strdup_printf(
         "adding it and %u more has not finished; 'typelink add' them again", count - 1);
-    if (first)
-        add_cause(account, first,
-                  count > 1 ? several : "adding it has not finished; 'typelink add' it again");
+    add_cause(account, first,
+              count > 1 ? several : "adding it has not finished; 'typelink add' it again");
 }
 
 static void add_all(struct account *account, const char *index, const GArray *verdicts,

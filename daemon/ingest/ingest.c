@@ -69,7 +69,7 @@ struct settlement {
     enum program_change change;
     const GPtrArray *excused; /* paths that the user does without */
     const GArray *doomed_programs;
-    const GPtrArray *named, *piecemeal; /* paths: those that the user adds, and the pending ones */
+    const GPtrArray *named; /* the paths that the user adds */
 };
 
 static void drop_emptied_native_programs(struct db *writer)
@@ -90,6 +90,22 @@ static bool is_gap_within(const struct container_gap *gap, const char *path)
     return !gap->is_excused && path_is_within(gap->path, path);
 }
 
+/* New, with its texts in `strings`. */
+static GPtrArray *pending_within(struct db *db, const char *path, GStringChunk *strings)
+{
+    GPtrArray *paths = pending_paths(db, strings);
+    for (guint i = paths->len; i-- > 0;)
+        if (!path_is_within(paths->pdata[i], path))
+            g_ptr_array_remove_index_fast(paths, i);
+    return paths;
+}
+
+static void end_pending(struct db *writer, const GPtrArray *paths)
+{
+    EACH_POINTER(const char, path, paths)
+        pending_end(writer, path);
+}
+
 static void excuse_gaps(struct db *writer, const char *path)
 {
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 12);
@@ -97,10 +113,8 @@ static void excuse_gaps(struct db *writer, const char *path)
     EACH(const struct container_gap, gap, gaps)
         if (is_gap_within(gap, path))
             container_excuse_gap(writer, gap->path);
-    g_autoptr(GPtrArray) pending = pending_paths(writer, strings);
-    EACH_POINTER(const char, each, pending)
-        if (path_is_within(each, path))
-            pending_end(writer, each);
+    g_autoptr(GPtrArray) pending = pending_within(writer, path, strings);
+    end_pending(writer, pending);
     program_excuse_gaps(writer, path);
     machine_forget_assembled(writer, path);
 }
@@ -112,17 +126,19 @@ static bool has_gaps_within(struct db *reader, const char *path)
     EACH(const struct container_gap, gap, gaps)
         if (is_gap_within(gap, path))
             return true;
-    g_autoptr(GPtrArray) pending = pending_paths(reader, strings);
-    EACH_POINTER(const char, each, pending)
-        if (path_is_within(each, path))
-            return true;
-    return program_has_gaps_within(reader, path);
+    g_autoptr(GPtrArray) pending = pending_within(reader, path, strings);
+    return pending->len || program_has_gaps_within(reader, path);
 }
 
-static void end_pending(struct db *writer, const GPtrArray *paths)
+/* A database or a folder is stored file by file. `mark` is pending_begin() or pending_end(). */
+static void mark_collections(struct db *writer, const struct gathering *found,
+                             void (*mark)(struct db *writer, const char *path))
 {
-    for (guint i = 0; paths && i < paths->len; i++)
-        pending_end(writer, paths->pdata[i]);
+    EACH_POINTER(const struct container, container, found->containers)
+        if (container->kind == CONTAINER_DATABASE)
+            mark(writer, container->path);
+    EACH_POINTER(const char, folder, found->folders)
+        mark(writer, folder);
 }
 
 static bool settle(struct store *store, struct settlement what, struct ingest_report *report,
@@ -137,8 +153,10 @@ static bool settle(struct store *store, struct settlement what, struct ingest_re
         EACH_POINTER(const struct container, container, what.found->containers)
             if (!container->is_settled || container->kind != CONTAINER_LINKED)
                 removed += container_settle(writer, store_folder(store), container);
-    end_pending(writer, what.named);
-    end_pending(writer, what.piecemeal);
+    if (what.found)
+        mark_collections(writer, what.found, pending_end);
+    if (what.named)
+        end_pending(writer, what.named);
     if (what.excused)
         EACH_POINTER(const char, path, what.excused)
             excuse_gaps(writer, path);
@@ -158,44 +176,33 @@ static bool settle(struct store *store, struct settlement what, struct ingest_re
     return stored;
 }
 
-/* New: the paths whose modules are stored one by one. A single file is stored whole or not at all.
- */
-static GPtrArray *list_piecemeal(const struct gathering *found, const GPtrArray *named)
+/* Stores what must be there if the batch is interrupted. */
+static bool prepare(struct store *store, struct settlement what, GError **error)
 {
-    GPtrArray *paths = g_ptr_array_new();
-    if (named && named->len > 1)
-        g_ptr_array_extend(paths, (GPtrArray *)named, NULL, NULL);
-    EACH_POINTER(const struct container, container, found->containers)
-        if (container->kind == CONTAINER_DATABASE)
-            g_ptr_array_add(paths, container->path);
-    g_ptr_array_extend(paths, found->folders, NULL, NULL);
-    return paths;
-}
-
-/* The first files tell where the index is at home, and so how a later move changes their paths. */
-static bool prepare(struct store *store, const GPtrArray *piecemeal, GError **error)
-{
+    if (!what.found->inputs->len)
+        return true;
     g_autoptr(GStringChunk) strings = g_string_chunk_new(256);
     struct db *writer = store_write_begin(store);
+    /* The first files tell where the index is at home, and so how a later move changes their paths.
+     */
     if (!home_load(writer, strings))
         home_save(writer, store_folder(store));
-    EACH_POINTER(const char, path, piecemeal)
-        pending_begin(writer, path);
+    mark_collections(writer, what.found, pending_begin);
+    if (what.named && what.named->len > 1) /* a single file is stored whole or not at all */
+        EACH_POINTER(const char, path, what.named)
+            pending_begin(writer, path);
     return store_write_end(store, error);
 }
 
 static bool run(struct ingest *ingest, struct settlement what, const struct job *job,
                 struct ingest_report *report, GError **error)
 {
-    const struct gathering *found = what.found;
-    g_autoptr(GPtrArray) piecemeal = found ? list_piecemeal(found, what.named) : NULL;
-    what.piecemeal = piecemeal;
+    struct native_reading *machine_code = what.found ? what.found->machine_code : NULL;
     store_pin(ingest->store);
-    bool stored =
-        (!found || !found->inputs->len || prepare(ingest->store, piecemeal, error)) &&
-        (!found || batch_run(ingest, found->inputs, job, report, error)) &&
-        settle(ingest->store, what, report, error) &&
-        (!found || !found->machine_code || native_reading_finish(found->machine_code, error));
+    bool is_read = !what.found || (prepare(ingest->store, what, error) &&
+                                   batch_run(ingest, what.found->inputs, job, report, error));
+    bool stored = is_read && settle(ingest->store, what, report, error) &&
+                  (!machine_code || native_reading_finish(machine_code, error));
     store_unpin(ingest->store);
     return stored;
 }
