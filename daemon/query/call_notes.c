@@ -5,19 +5,27 @@
 
 #define MISSING_CALLS "a call or an object that was folded away is missing"
 
+/* New: the numbers of the view's modules with PRECISION_INFERRED, of Rust or of all else. */
+static GArray *inferred_in_view(struct catalog *catalog, bool of_rust)
+{
+    GArray *inferred = modules_inferred(catalog->db, of_rust);
+    for (guint i = inferred->len; catalog->program && i-- > 0;)
+        if (!id_set_has(catalog->scope, g_array_index(inferred, gint64, i)))
+            g_array_remove_index_fast(inferred, i);
+    return inferred;
+}
+
 static bool has_inferred(struct catalog *catalog, bool of_rust)
 {
-    g_autoptr(GArray) inferred = modules_inferred(catalog->db, of_rust);
-    id_set_normalize(inferred);
-    return catalog->program ? id_sets_meet(inferred, catalog->scope) : inferred->len > 0;
+    g_autoptr(GArray) inferred = inferred_in_view(catalog, of_rust);
+    return inferred->len > 0;
 }
 
 static bool has_optimized(struct catalog *catalog, const GArray *modules, bool of_rust)
 {
-    g_autoptr(GArray) inferred = modules_inferred(catalog->db, of_rust);
+    g_autoptr(GArray) inferred = inferred_in_view(catalog, of_rust);
     EACH(const gint64, id, inferred)
-        if ((!catalog->program || id_set_has(catalog->scope, *id)) &&
-            (!modules || id_set_has(modules, *id)) &&
+        if ((!modules || id_set_has(modules, *id)) &&
             module_is_optimized(catalog, catalog_module(catalog, *id)))
             return true;
     return false;
